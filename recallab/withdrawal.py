@@ -1,9 +1,12 @@
 """Erasing one person from a study."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.errors import DataError
+from analysis.report.folder import SUMMARY, earlier_files
 from analysis.scoring.decisions import erase_subject
 from analysis.scoring.speech.transcripts import subject_folder
 from experiment.archive import WITHDRAWN, find_journals, mark_withdrawn, survey
@@ -45,9 +48,8 @@ def plan(study: Study, subject: str) -> Withdrawal:
     files = {path for person in people for path in archive.files[person]}
     files |= {
         path
-        for path in study.data.rglob("*")
-        if path.is_file() and path.suffix != WITHDRAWN
-        if any(name in path.name for name in names)
+        for path in files_in(study.data)
+        if path.suffix != WITHDRAWN and any(name in path.name for name in names)
     }
     headers = [one.header for one in journals]
     return Withdrawal(subject, headers, sorted(files), bool(returned and current))
@@ -62,7 +64,8 @@ def erase(study: Study, withdrawal: Withdrawal) -> None:
             _remove_folder(subject_folder(study.transcripts, subject))
         counted = [header for header in withdrawal.headers if not header.pilot]
         if counted:
-            _remove_folder(study.results)
+            for path in _made_from_data(study.results):
+                path.unlink()
         for header in counted:
             mark_withdrawn(study.data, header)
         for path in sorted(withdrawal.files, key=lambda path: path.suffix == SUFFIX):
@@ -70,6 +73,20 @@ def erase(study: Study, withdrawal: Withdrawal) -> None:
     if not withdrawal.id_reused:
         for lock in list(study.data.rglob(lock_file(study, subject).name)):
             lock.unlink()
+
+
+def _made_from_data(results: Path) -> list[Path]:
+    """What `analyze` and `score` wrote. Each summary is last, as it names the others."""
+    summaries, written = [], {results / "report.html", results / "scored.csv"}
+    for summary in results.rglob(SUMMARY):
+        with suppress(DataError):
+            written |= {summary.parent / name for name in earlier_files(summary.parent)}
+            summaries.append(summary)
+    return [path for path in files_in(results) if path in written] + summaries
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def _remove_folder(folder: Path) -> None:

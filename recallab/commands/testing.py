@@ -105,21 +105,25 @@ def withdraw(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
 ) -> Outcome:
     """Erase one person's data for good, and free their lists."""
-    from recallab.withdrawal import erase, plan
+    from recallab.withdrawal import erase, files_in, plan
 
     withdrawal = plan(study, subject)
     what = f"{len(withdrawal.files)} file(s) of {subject} in data/"
     if withdrawal.id_reused:
-        what += f", from before they withdrew (the present {subject} is kept), and results/"
+        what += f", from before they withdrew (the present {subject} is kept), and any analysis"
     else:
-        what += ", with any transcripts, review decisions and results/ made from them"
+        what += ", with any transcripts, review decisions and analysis made from them"
     if not yes:
         say(f"This erases {what}. It cannot be undone.")
         if not typer.confirm("Erase?", err=True):
             raise StudyError("Nothing was erased.")
     erase(study, withdrawal)
-    return Outcome(
-        {"subject": subject, "erased": withdrawal.files},
-        f"Erased {what}.\nCopies elsewhere are out of reach: withdraw {subject} in the other "
-        "rooms too, delete backups, and run `recallab export`, or any command with --out, again.",
-    )
+    kept = sorted({path.relative_to(study.results).parts[0] for path in files_in(study.results)})
+    lines = [
+        f"Erased {what}.",
+        f"Copies elsewhere are out of reach: withdraw {subject} in the other rooms too, delete "
+        "backups, and run `recallab export`, or any command with --out, again.",
+    ]
+    if kept:
+        lines.append(f"Kept in results/: {', '.join(kept)}. Delete any that holds their data.")
+    return Outcome({"subject": subject, "erased": withdrawal.files, "kept": kept}, "\n".join(lines))

@@ -10,6 +10,7 @@ import pytest
 
 from analysis.data.journals import read_journals
 from analysis.errors import DataError
+from analysis.report.folder import write_folder
 from experiment.archive import find_journals
 from experiment.header import read_header
 from experiment.session import run_session
@@ -18,6 +19,7 @@ from recallab import Study, readiness
 from recallab.errors import StudyError
 from recallab.launcher import write_launcher
 from recallab.roster import Roster
+from stimuli.files import write_atomic
 
 CONFIG = "design: paper\nstimuli: {fillers: 0.25}\nsession: {lists: 4%s}\n"
 
@@ -197,6 +199,18 @@ def test_withdraw_erases_one_person_and_frees_their_lists(study, recallab):
         assert "p001" not in left.replace("p0011", "")
     assert Roster(study).next_id() == "P001-2"
     assert read_header(attend(study, "P001-2")).slot == 1
+
+
+def test_withdraw_erases_every_analysis_and_no_other_result(study, recallab):
+    attend(study, "P1")
+    recallab("score")
+    for folder in (study.results, study.results / "strict"):
+        write_folder(folder, {"report.html": b"P1", "tables/people.csv": b"P1"}, {})
+    mine = [study.results / name for name in ("notes.txt", "power/results.json", "tables/my.csv")]
+    for path in mine:
+        write_atomic(path, "mine")
+    assert recallab("withdraw", "P1", "--yes")["kept"] == ["notes.txt", "power", "tables"]
+    assert sorted(files(study.results)) == mine
 
 
 def test_a_copy_that_brings_a_withdrawn_person_back_is_never_analysed(study, recallab):
