@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import threading
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from experiment.errors import SessionError
+from stimuli.files import sync_file
 
 FORMAT = 1
 SUFFIX = ".jsonl"
@@ -73,7 +73,7 @@ class Journal:
             if self._dirty:
                 self._dirty = False
                 try:
-                    _sync(self._file.fileno())
+                    sync_file(self._file.fileno())
                 except OSError as error:
                     self._failure = error
 
@@ -84,17 +84,6 @@ class Journal:
                 f"{self._failure.strerror}. What came before is safe. If the disk is full, free "
                 "some space. Then start the same ID again to go on."
             )
-
-
-def _sync(descriptor: int) -> None:
-    os.fsync(descriptor)
-    if sys.platform == "darwin":
-        import fcntl
-        from contextlib import suppress
-
-        # There, fsync stops at the drive's cache. Network drives do not offer the stronger call.
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def read_lines(path: Path) -> list[bytes]:

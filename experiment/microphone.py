@@ -1,7 +1,6 @@
 """Spoken recall, streamed to disk on the session's clock."""
 
 import math
-import os
 import queue
 import threading
 import time
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from experiment.errors import SessionError
+from stimuli.files import sync_file
 
 RATE = 16_000
 BLOCK = 0.02
@@ -194,7 +194,7 @@ class _Tape:
 
     def _sync(self) -> None:
         self._file.flush()
-        os.fsync(self._file.fileno())
+        sync_file(self._file.fileno())
 
     def _measure(self, block: np.ndarray) -> None:
         level = _level(block)
