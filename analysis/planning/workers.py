@@ -11,6 +11,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from analysis.errors import DataError
 from analysis.planning.checkpoint import package_version
 
@@ -73,8 +75,9 @@ class Cores:
 
         version = package_version()
         if self.count == 1 or not tasks:
-            for key, task in tasks.items():
-                yield key, _call(function, task, version)
+            with threadpool_limits(1):
+                for key, task in tasks.items():
+                    yield key, _call(function, task, version)
             return
         if self._pool is None:
             self._lifeline = Pipe(duplex=False)
