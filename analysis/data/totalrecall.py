@@ -22,11 +22,6 @@ SESSION = re.compile(r"(?:session|sess|ses)[-_ ]?(\d{1,9})", re.IGNORECASE)
 LIMIT = 1_000_000
 
 
-def read_ann(path: Path) -> list[tuple[float, str]]:
-    """Each word with its onset in seconds, in the order spoken."""
-    return [(seconds, word) for seconds, _, word in _annotations(path, path.name)]
-
-
 def read_lst(path: Path) -> list[str]:
     return [word for _, word in _studied(path, path.name)]
 

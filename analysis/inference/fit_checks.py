@@ -10,6 +10,7 @@ from analysis.inference.estimate import ratio
 from analysis.inference.expansion import Expansion
 from analysis.measures.recalls import PAD, Ints, Recalls
 from analysis.measures.transitions import Bools, Chances, chances
+from analysis.wording import arrows
 from stimuli.pairs import KINDS, Pair
 
 #: No model is exactly right. A check fails when a rate is surely off by more than this.
@@ -37,7 +38,7 @@ class Check(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name.replace("->", "→")
+        return arrows(self.name)
 
 
 def questions(recalls: Recalls, critical: Chances) -> list[Question]:

@@ -9,6 +9,7 @@ from analysis.inference.config import MARGIN, Inference
 from analysis.inference.evidence import Evidence
 from analysis.inference.hypotheses import against_td, table, td_terms
 from analysis.measures.recalls import Recalls
+from analysis.wording import counted
 from model.errors import ModelError
 from model.parameters import Parameters
 
@@ -52,13 +53,13 @@ def _untestable(evidence: Evidence) -> str | None:
         )
     if contrast.size < config.min_opportunities:
         return (
-            f"Too few opportunities: I→B was possible {_count(contrast.size, 'time')}, "
+            f"Too few opportunities: I→B was possible {counted(contrast.size, 'time')}, "
             f"and the test needs {config.min_opportunities}."
         )
     people = len(set(evidence.recalls.subject[contrast.chances.row]))
     if people < config.min_participants:
         return (
-            f"Too few participants: {_count(people, 'participant')} had an opportunity for the "
+            f"Too few participants: {counted(people, 'participant')} had an opportunity for the "
             f"I→B test, and it needs {config.min_participants}."
         )
     return None
@@ -136,10 +137,6 @@ def describe(config: Inference) -> str:
         "without an update at the list's end, while neither term was significantly above zero. "
         "Neither was concluded if neither model fitted or the design could not separate them."
     )
-
-
-def _count(n: int, noun: str) -> str:
-    return f"{n} {noun}{'s' * (n != 1)}"
 
 
 def _points(share: float) -> str:

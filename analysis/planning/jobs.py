@@ -29,8 +29,6 @@ class Runner:
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> None:
         self.progress = progress
-        #: How many tasks were answered by the checkpoint.
-        self.resumed = 0
         self._checkpoint = Checkpoint(checkpoint)
         self._workers = Cluster(scheduler) if scheduler else Cores(workers)
         self._open = ExitStack()
@@ -52,7 +50,6 @@ class Runner:
         results = self._checkpoint.results
         waiting = {key: text for key, text in zip(keys, texts, strict=True) if key not in results}
         total = len(set(keys))
-        self.resumed += total - len(waiting)
         self.progress(total - len(waiting), total)
         with closing(self._workers.run(function, waiting)) as finished:
             for done, (key, result) in enumerate(finished, total - len(waiting) + 1):

@@ -8,6 +8,7 @@ from jinja2 import Environment, StrictUndefined
 
 from analysis.inference.config import MARGIN
 from analysis.planning.prereg_plan import Plan, stamp
+from analysis.wording import arrows
 from experiment.config import Settings
 from experiment.duration import minutes
 from stimuli.designs import Condition
@@ -31,7 +32,7 @@ def draft(plan: Plan) -> str:
         margin=MARGIN,
         **plan.config,
         pool=plan.recipe["stimuli.pool"],
-        kinds=[kind.replace("->", "→") for kind in KINDS],
+        kinds=list(map(arrows, KINDS)),
         conditions=[
             _row(one, (1 - plan.recipe["stimuli.fillers"]) / sum(weights)) for one in conditions
         ],

@@ -9,8 +9,8 @@ from analysis.data.dataset import LIST_KEY
 from analysis.inference.verdict import describe
 from analysis.measures.tables import has_repeats, lengths, n_subjects
 from analysis.report.results import Results
-from analysis.report.wording import counted, series
 from analysis.scoring.config import Scoring
+from analysis.wording import counted, series
 from experiment.config import Settings
 
 MAX_PATTERNS = 8

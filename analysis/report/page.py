@@ -7,8 +7,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from analysis import wording
 from analysis.inference.fit_checks import TOLERANCE
-from analysis.report import wording
 
 
 def page(document: Mapping[str, Any], drawings: Mapping[str, bytes]) -> str:

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.report import style
+from analysis.wording import arrows
 from model.paper import Count
 from model.parameters import RULES
 
@@ -48,7 +49,7 @@ def paper_figure(
     for axes, kind in zip(others, kinds, strict=True):
         means = {rule: [counts[rule][kind].mean] for rule in RULES}
         errors = {rule: [1.96 * counts[rule][kind].variance ** 0.5] for rule in RULES}
-        _bars(axes, [kind.replace("->", "→")], means, errors)
+        _bars(axes, [arrows(kind)], means, errors)
     if others:
         others[0].set(title="Recall", ylabel="Transitions per run")
     figure.supxlabel(note, size=8, color=style.MUTED)

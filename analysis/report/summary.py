@@ -10,7 +10,7 @@ from analysis.inference.compare import MODELS
 from analysis.measures.tables import n_subjects
 from analysis.measures.transitions import is_transition
 from analysis.report.results import Results
-from analysis.report.wording import counted
+from analysis.wording import counted
 
 PACKAGES = ("recallab", "numpy", "scipy", "numba", "pandas", "matplotlib")
 

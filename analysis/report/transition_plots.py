@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from analysis.inference.compare import Comparison
 from analysis.report import layout, style
-from analysis.report.wording import arrows, number
+from analysis.wording import arrows, number
 from stimuli.pairs import A_B, CONTROLS, I_B
 
 TITLES = {A_B: "A→B, the repeated pair", I_B: "I→B, the inherited link"}

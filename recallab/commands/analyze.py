@@ -87,7 +87,7 @@ def _preregistration(study: Study, dataset: "Dataset") -> "Preregistration | Non
 def _text(answer: dict[str, Any]) -> str:
     import textwrap
 
-    from analysis.report.wording import HEADLINES, counted, interval, number
+    from analysis.wording import HEADLINES, counted, interval, number
 
     rows = [
         (

@@ -24,7 +24,7 @@ def demo(
     """Run a whole study on simulated participants, from lists to report. Needs no display."""
     from tempfile import TemporaryDirectory
 
-    from analysis.report.wording import counted
+    from analysis.wording import counted
     from recallab.commands.analyze import analyze
     from recallab.commands.setup import init, lists
     from recallab.demo_folder import install, replaceable

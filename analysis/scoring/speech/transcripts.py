@@ -1,18 +1,17 @@
 """What was heard in each recording, kept as a file, and its place in the recall table."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from analysis.data.dataset import LIST_KEY, Dataset
 from analysis.data.table import from_table
 from analysis.errors import DataError
-from stimuli.files import write_atomic
+from stimuli.files import digest, read_versioned, write_atomic
 
 FORMAT = 1
 
@@ -42,10 +41,6 @@ class Transcript(BaseModel, frozen=True):
         write_atomic(path, self.model_dump_json(indent=1) + "\n")
 
 
-class _Header(BaseModel):
-    format: int
-
-
 def subject_folder(folder: Path, subject: str) -> Path:
     """Where all of one person's transcripts are, and nobody else's."""
     return folder / quote(subject, safe="")
@@ -57,7 +52,7 @@ def transcript_path(folder: Path, row: dict[Any, Any]) -> Path:
 
 
 def fingerprint(recording: Path) -> str:
-    return hashlib.sha256(recording.read_bytes()).hexdigest() if recording.is_file() else ""
+    return digest(recording) if recording.is_file() else ""
 
 
 def stamp(recording: Path) -> str:
@@ -71,13 +66,8 @@ def load(path: Path, recording: Path) -> Transcript | None:
     """
     if not path.exists():
         return None
-    stored = path.read_bytes()
-    try:
-        if _Header.model_validate_json(stored).format > FORMAT:
-            raise DataError(f"{path} was written by a newer recallab. Upgrade to read it.")
-        transcript = Transcript.model_validate_json(stored)
-    except ValidationError:
-        raise DataError(f"{path} is damaged. Delete it and run `recallab transcribe`.") from None
+    damaged = DataError(f"{path} is damaged. Delete it and run `recallab transcribe`.")
+    transcript = read_versioned(path, FORMAT, Transcript.model_validate, damaged)
     same = stamp(recording) in ("", transcript.stamp) or fingerprint(recording) == transcript.sha256
     return transcript if same else None
 

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.data.read import read
-from analysis.data.totalrecall import read_ann, write_ann
+from analysis.data.totalrecall import write_ann
 from analysis.errors import DataError
 
 ANN = "#Annotator: X\n\n700.5\t-1\t<>\n2500\t-1\tOWL\n1250.0\t4\tBAY LEAVES\n"
@@ -51,7 +51,6 @@ def test_faults_are_named(tmp_path):
 def test_writing(tmp_path):
     write_ann(path := tmp_path / "0.ann", [(2.5, "owl"), (1.25, "niño")], ["cat", "Niño"])
     assert path.read_text("utf-8").endswith("\n\n1250.000\t2\tNIÑO\n2500.000\t-1\tOWL\n")
-    assert read_ann(path) == [(1.25, "NIÑO"), (2.5, "OWL")]
 
 
 def test_real_annotations(real_data):

@@ -40,6 +40,13 @@ def drawn(seeds):
     return [{"value": random.Random(seed).random(), "pair": [seed, 1]} for seed in seeds]
 
 
+def resume(path, function, tasks):
+    """The results, and how many of them the checkpoint held."""
+    reports = []
+    with Runner(path, None, 1, lambda done, total: reports.append(done)) as runner:
+        return runner.map(function, tasks), reports[0]
+
+
 def stop_at(count):
     def progress(done, total):
         if done == count:
@@ -70,16 +77,14 @@ def test_an_interrupted_job_carries_on_past_a_torn_line(tasks, tmp_path, count):
     torn = path.read_bytes()[:-9]
     path.write_bytes(torn)
     for kept in (2, 6):
-        with Runner(path, workers=1) as runner:
-            assert runner.map(tasks.draw, range(6)) == drawn(range(6))
-        assert runner.resumed == kept
+        assert resume(path, tasks.draw, range(6)) == (drawn(range(6)), kept)
     assert path.read_bytes().startswith(torn)
 
 
 def test_a_result_belongs_to_one_function_task_and_version(tmp_path, monkeypatch):
     def run(function, task):
-        with Runner(tmp_path / "job.jsonl", workers=1) as runner:
-            return runner.map(function, [task])[0], runner.resumed
+        (result,), kept = resume(tmp_path / "job.jsonl", function, [task])
+        return result, kept
 
     assert [run(math.sqrt, 4), run(math.sqrt, 4)] == [(2, 0), (2, 1)]
     assert [run(math.factorial, 4), run(math.sqrt, 9)] == [(24, 0), (3, 0)]
@@ -189,9 +194,9 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(tasks, clust
         victims[5] = scheduler
         with pytest.raises(DataError, match="was lost"):
             runner.map(tasks.draw, range(40, 200))
-    with Runner(tmp_path / "job.jsonl", workers=1) as runner:
-        assert runner.map(tasks.draw, range(45)) == drawn(range(45))
-    assert runner.resumed >= 44
+    results, kept = resume(tmp_path / "job.jsonl", tasks.draw, range(45))
+    assert results == drawn(range(45))
+    assert kept >= 44
 
 
 def test_an_unreachable_scheduler_is_a_message(monkeypatch, tmp_path):

@@ -4,7 +4,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from analysis.data.totalrecall import read_ann
 from analysis.scoring.decisions import Decision, ListId, changing, erase_subject, read_decisions
 
 STUDIED = ["window", "house", "horse", "NULL"]
@@ -83,8 +82,9 @@ def test_unreadable_decisions_are_refused(recallab, typed, content, message):
 def test_annotations_read_back(recallab, typed):
     for _ in range(2):
         before = recallab("score", "typed.csv", "--ann", "ann")["outcomes"]
-    words = [(1.5, "HOASE"), (2.0, "WINDOW"), (3.0, "=1+1"), (4.25, "NULL")]
-    assert read_ann(Path("ann/P1/session_1/1.ann")) == words
+    fields = Path("ann/P1/session_1/1.ann").read_text("utf-8").split("\n\n")[1].split()
+    assert list(map(float, fields[::3])) == [1500, 2000, 3000, 4250]
+    assert fields[2::3] == ["HOASE", "WINDOW", "=1+1", "NULL"]
     assert recallab("score", "ann")["outcomes"] == before
 
 
@@ -93,7 +93,7 @@ def test_annotations_never_replace_a_persons(recallab, typed):
     theirs.parent.mkdir(parents=True)
     theirs.write_text("100\t1\tHOUSE\n", encoding="utf-8")
     assert "empty folder" in recallab.error("score", "typed.csv", "--ann", "ann")
-    assert read_ann(theirs) == [(0.1, "HOUSE")]
+    assert theirs.read_text("utf-8") == "100\t1\tHOUSE\n"
 
 
 def test_review_with_nothing_doubtful_ends_at_once(recallab, recall_table):

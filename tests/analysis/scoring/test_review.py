@@ -14,7 +14,6 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from analysis.data.totalrecall import read_ann
 from analysis.scoring.config import Scoring
 from analysis.scoring.review.cards import Review
 from analysis.scoring.review.server import ReviewServer
@@ -208,9 +207,9 @@ def test_change_move_add_and_delete_spoken_words(page, serve, spoken, recallab):
     assert rows["scored_item"].tolist() == ["flower", "bear", ""]
     assert rows["method"].tolist() == ["sound", "review", "review"]
     recallab("score", "data.csv", "--ann", "ann")
-    times, words = zip(*read_ann(Path("ann/P1/session_1/1.ann")), strict=True)
-    assert words == ("FLOWER", "BEAR", "BARE")
-    assert times == pytest.approx([1.2, 3.02, 7], abs=0.015)
+    fields = Path("ann/P1/session_1/1.ann").read_text("utf-8").split("\n\n")[1].split()
+    assert fields[2::3] == ["FLOWER", "BEAR", "BARE"]
+    assert list(map(float, fields[::3])) == pytest.approx([1200, 3020, 7000], abs=15)
 
     spoken.replace("pear", "chair").to_csv("data.csv", index=False)
     assert results()["scored_item"].tolist() == ["flower", "bear", ""]
