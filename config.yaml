@@ -31,12 +31,13 @@ timing:
 scoring:
   typos: true                 # credit clear misspellings of a studied word
   plurals: true               # credit dogs for dog, and dog for dogs
+  unclear: true               # credit unclear speech that fits one studied word
   accept: {}                  # other answers to credit, as {sofa: couch}
 
 # Spoken recall.
 speech:
   microphone: null            # part of its name; null is the system's default
-  model: openai/whisper-small  # a Whisper model's hub name, or a folder
+  model: openai/whisper-large-v3-turbo  # a Whisper model's hub name, or a folder
 
 # What is left out of the analysis. The report counts each rule.
 exclusions:

@@ -40,10 +40,10 @@ def whisper_model(need, speak):
     from analysis.scoring.speech.models import locate
 
     try:
-        locate("openai/whisper-tiny")
+        locate("openai/whisper-base")
     except DataError as error:
         need(False, str(error))
-    return "openai/whisper-tiny"
+    return "openai/whisper-base"
 
 
 class VirtualMicrophone:

@@ -37,6 +37,7 @@ VARIABLES = {
     "unfinished": _flag("The response was still being typed when time ran out."),
     "spoken": _flag("The response was spoken."),
     "confidence": Variable("The speech recogniser's confidence, from 0 to 1.", "number"),
+    "sounds_like": Variable("Other words that the recogniser could not rule out, parted by ;."),
     "checked": _flag("A person checked the spoken response against the recording."),
     "judgement": Variable("The answer to the question asked about a studied word."),
     "judgement_time": _seconds("How long that answer took."),

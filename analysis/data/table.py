@@ -25,6 +25,7 @@ EVENT_COLUMNS: dict[str, Reader] = {
     "unfinished": flags,
     "spoken": flags,
     "confidence": numbers,
+    "sounds_like": text,
     "checked": flags,
     "judgement": text,
     "judgement_time": numbers,

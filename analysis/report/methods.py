@@ -117,6 +117,11 @@ def _scoring(results: Results) -> str:
         text += "Responses came with their scores, which were kept."
     else:
         text += _rules(results.settings.scoring)
+    if unclear := int((responses["method"] == "unclear").sum()):
+        text += (
+            f" The recogniser could not tell {counted(unclear, 'response')} from a studied word, "
+            "which was credited."
+        )
     if reviewed := int((responses["method"] == "review").sum()):
         text += f" A person settled {counted(reviewed, 'response')}."
     if doubtful := int(responses["doubtful"].sum()):

@@ -29,6 +29,18 @@ class Lexicon:
         """Words used at least once in a million."""
         return frozenset(map(fold, self._common_spellings))
 
+    @cached_property
+    def zipf(self) -> dict[str, float]:
+        """For each common word, the log10 of its uses in a billion words."""
+        bands = reversed(list(enumerate(_frequency_bands(self.language))))
+        return {fold(word): 9 - rarity / 100 for rarity, band in bands for word in band}
+
+    @cached_property
+    def has_dictionary(self) -> bool:
+        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+        return self.language in SUPPORTED_LANGUAGES
+
     def is_word(self, word: str) -> bool:
         return word in self.common or bool(self.lemmas(word))
 
@@ -52,9 +64,8 @@ class Lexicon:
 
     def _lemma(self, spelling: str) -> str | None:
         from simplemma.strategies import DictionaryLookupStrategy
-        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-        if self.language not in SUPPORTED_LANGUAGES:
+        if not self.has_dictionary:
             return None
         return DictionaryLookupStrategy().get_lemma(spelling, self.language)
 

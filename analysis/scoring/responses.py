@@ -29,13 +29,32 @@ class Response(NamedTuple):
     spoken: bool = False
     unfinished: bool = False
     confidence: float = math.nan
+    #: The words that a recogniser could not rule out, with semicolons between them.
+    sounds_like: str = ""
     match: Match = Match()
 
 
 def match_responses(responses: Sequence[Response], matcher: Matcher) -> list[Response]:
     """The parts of a response that was split share its row and its text."""
     alone = [_matched(response, matcher) for response in responses]
-    return [part for response in _joined(alone, matcher) for part in _parted(response, matcher)]
+    parts = [part for response in _joined(alone, matcher) for part in _parted(response, matcher)]
+    return _by_ear(parts, matcher) if matcher.rules and matcher.rules.config.unclear else parts
+
+
+def _by_ear(responses: list[Response], matcher: Matcher) -> list[Response]:
+    """Credit an unclear word if it sounds like just one studied word, which is otherwise unsaid.
+
+    Neither a repeat nor a prior-list intrusion is made or unmade on such evidence.
+    """
+    for place, response in enumerate(responses):
+        match = response.match
+        if not response.sounds_like or match.item or match.prior or match.method == REVIEW:
+            continue
+        rivals = (matcher.match(word, spoken=True) for word in response.sounds_like.split(";"))
+        items = {rival.item for rival in rivals if rival.item and not rival.doubtful}
+        if len(items) == 1 and not any(other.match.item in items for other in responses):
+            responses[place] = response._replace(match=Match(items.pop(), "unclear", doubtful=True))
+    return responses
 
 
 def _matched(response: Response, matcher: Matcher) -> Response:

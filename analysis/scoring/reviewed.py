@@ -54,11 +54,14 @@ def corrected(dataset: Dataset, corrections: Sequence[Correction]) -> Dataset:
     lists = dataset.lists.set_index(LIST_KEY)
     keep = np.ones(len(dataset.events), bool)
     rows = []
+    heard = layout.items, layout.column("confidence", np.nan), layout.column("sounds_like", "")
     for index, (key, recording) in enumerate(zip(layout.keys, lists["recording"], strict=True)):
         correction = by_recording.get((layout.list_id(index), Path(recording).name))
         if correction is None:
             continue
         keep[layout.recalls(index)] = False
+        said = zip(*(column[layout.recalls(index)] for column in heard), strict=True)
+        rivals = {(text, confidence): words for text, confidence, words in said}
         first = dataset.events.iloc[layout.starts[index]]
         shared = {name: first[name] for name in ("condition", "simulated") if name in first}
         rows += [
@@ -66,6 +69,7 @@ def corrected(dataset: Dataset, corrections: Sequence[Correction]) -> Dataset:
             | shared
             | {"trial_type": "recall", "position": position, "item": word.text, "time": word.time}
             | {"spoken": True, "confidence": word.confidence, "checked": word.checked}
+            | {"sounds_like": "" if word.checked else rivals.get((word.text, word.confidence), "")}
             for position, word in enumerate(sorted(correction.words, key=lambda w: w.time), 1)
         ]
     events = pd.concat([dataset.events[keep], *([pd.DataFrame(rows)] if rows else [])])

@@ -92,6 +92,7 @@ class _Scorer:
             layout.column("spoken", False),
             layout.column("unfinished", False),
             layout.column("confidence", np.nan),
+            layout.column("sounds_like", ""),
         ]
         self.checked = flags(events["checked"]) if "checked" in events else None
 

@@ -71,8 +71,10 @@ export class RecordingCard {
     if (!this.word) return [{ key: "Enter", label: "Add nothing", run: () => this.onwards() }];
     const { credit, text, nearest } = this.word;
     const label = credit ? `Keep: ${credit}` : "Keep: intrusion";
+    const guessed = credit && credit.toLowerCase() !== text.toLowerCase();
     return [
       { key: "Enter", label, run: () => this.pick(credit || text) },
+      ...(guessed ? [{ key: "0", label: `As written: ${text}`, run: () => this.pick(text) }] : []),
       ...nearest.map((word, at) => ({ key: `${at + 1}`, label: word, run: () => this.pick(word) })),
     ];
   }

@@ -8,6 +8,7 @@ const REASONS = {
   sound: "It sounds like a word that was shown.",
   homophone: "It is a real word that sounds like a studied one.",
   near_sound: "It sounds nearly like a studied word.",
+  unclear: "It was not clear enough to tell from a studied word.",
   near_miss: "It is close to a studied word, but could be another.",
   inflection: "It is another form of a studied word.",
   beginning: "It is the beginning of a studied word.",

@@ -15,7 +15,7 @@ FRAMES = RATE // HOP
 MARGIN = FRAMES // 5
 WINDOW, VOICE_WINDOW = 256, 512
 #: Levels in dB above the room's noise: of any sound, and at the peak of the faintest word.
-AUDIBLE, FAINTEST = 3.0, 7.0
+AUDIBLE, FAINTEST = 3.0, 4.5
 #: A word begins this many dB below its peak, if the noise allows.
 RANGE = 32.0
 #: In seconds: a pause that ends an utterance, the shortest utterance and the longest.

@@ -8,5 +8,7 @@ class Speech(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
         None, description="part of its name; null is the system's default"
     )
     model: str = Field(
-        "openai/whisper-small", min_length=1, description="a Whisper model's hub name, or a folder"
+        "openai/whisper-large-v3-turbo",
+        min_length=1,
+        description="a Whisper model's hub name, or a folder",
     )

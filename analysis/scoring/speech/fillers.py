@@ -1,6 +1,8 @@
 """Sounds and asides that are not attempts at recall."""
 
-import re
+from functools import cache
+
+import regex
 
 HESITATION = r"[uae]+h+m*|u+[mn]+[hf]*|h+m+n?|m+h*m*|e+r+m*|ok|okay"
 ASIDES = {
@@ -9,7 +11,7 @@ ASIDES = {
         r"|i (don't|do not|can't|cannot) (know|remember|think of|recall)"
         r"( any ?more| anything( else)?| the rest)?"
         r"|i (already )?said( that)?( already)?|i (think|guess|remember)|i'm done"
-        r"|let me (see|think)|let's see|what else|there was|was it"
+        r"|(let me|lemme) (see|think)|let's see|what else|there was|was it"
         r"|and|then|the|a|an|am|on|up|oh|also|maybe|yeah|sorry|huh"
     ),
     "es": r"eso es todo|no (sé|recuerdo|me acuerdo)( más)?|a ver|creo que|y|el|la|em+|pues|este",
@@ -18,14 +20,15 @@ ASIDES = {
 }
 
 
-def is_filler(words: list[str], language: str) -> list[bool]:
-    """For each word of an utterance.
+def is_filler(text: str, language: str, begun: bool = False) -> bool:
+    """With `begun`, it is enough that the text could go on to be one.
 
-    >>> is_filler(["um", "sea", "let", "me", "see"], "en")
-    [True, False, True, True, True]
+    >>> is_filler("let me see", "en"), is_filler("sea", "en"), is_filler("let m", "en", begun=True)
+    (True, False, True)
     """
-    phrases = "|".join(filter(None, [ASIDES.get(language), HESITATION]))
-    text = re.sub(
-        rf"(?<!\S)({phrases})(?!\S)", lambda found: " " * found[0].count(" "), " ".join(words)
-    )
-    return [not word for word in text.split(" ")] if words else []
+    return bool(_fillers(language).fullmatch(text, partial=begun))
+
+
+@cache
+def _fillers(language: str) -> regex.Pattern[str]:
+    return regex.compile("|".join(filter(None, [ASIDES.get(language), HESITATION])))

@@ -40,5 +40,6 @@ def read_recordings(folder: Path) -> Dataset:
 def recall_table(dataset: Dataset) -> pd.DataFrame:
     """One table that also says where each recording is, so that review can play it."""
     table = flat(dataset)
-    absent = {name: None for name in ("time", "spoken", "confidence") if name not in table}
+    heard = ("time", "spoken", "confidence", "sounds_like")
+    absent = {name: None for name in heard if name not in table}
     return table.assign(**absent).merge(dataset.lists[[*LIST_KEY, "recording"]], on=LIST_KEY)

@@ -13,7 +13,7 @@ from analysis.data.table import from_table
 from analysis.errors import DataError
 from stimuli.files import digest, read_versioned, write_atomic
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Word(BaseModel, frozen=True, allow_inf_nan=False):
@@ -21,6 +21,8 @@ class Word(BaseModel, frozen=True, allow_inf_nan=False):
     #: Seconds from the recording's first sample to the word's onset.
     time: float
     confidence: float
+    #: Other words that the sound fits nearly as well, the likeliest first.
+    sounds_like: tuple[str, ...] = ()
 
 
 class Transcript(BaseModel, frozen=True):
@@ -108,6 +110,6 @@ def recall_rows(key: dict[str, Any], words: list[Word], start: float = 0) -> lis
         key
         | {"trial_type": "recall", "position": position, "item": word.item}
         | {"time": round(max(word.time + start, 0), 3), "spoken": True}
-        | {"confidence": word.confidence}
+        | {"confidence": word.confidence, "sounds_like": ";".join(word.sounds_like)}
         for position, word in enumerate(words, 1)
     ]

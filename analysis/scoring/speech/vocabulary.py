@@ -1,73 +1,52 @@
-"""The English words that someone recalling might say, and how likely each is beforehand."""
+"""The words that someone recalling might say, and how likely each is beforehand."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
-
-import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
-from wordfreq import zipf_frequency
+import math
+from collections.abc import Collection
+from functools import lru_cache
 
 from analysis.scoring.lexicon import lexicon
-from analysis.scoring.pronunciation import by_ear
+from analysis.scoring.speech.fillers import is_filler
+from stimuli.likeness import fold
 
-HESITATIONS = frozenset({"um", "uh", "hmm", "mm", "okay"})
 #: Log odds against a word outside the pool, and further against what is no word at all.
-OUTSIDE, NON_WORD = 3.0, 7.0
-#: Log odds for each word, as Whisper would sooner run two together than part them.
-WORD = 2.0
+OUTSIDE, NON_WORD = 3.0, 5.0
+#: Log odds against a filler that is a word, such as "the".
+SMALL_WORD = 2.5
 #: Whisper favours frequent words as recall does not: log odds taken back per Zipf unit above RARE.
-FREQUENCY, RARE = 0.5, 3.0
-#: How much sounding alike counts beside log probabilities, in finding a word's rivals.
-LIKENESS = 20.0
-
-_KINDS = ("pbtdkgfvhj", "sz", "mn", "lrw", "aeiouy")
-_KIND = str.maketrans({letter: kind[0] for kind in _KINDS for letter in kind})
+FREQUENCY, RARE = 0.7, 3.0
 
 
 class Vocabulary:
-    """Common English words, and a pool that is the same for every list and may be empty."""
+    """A language's words, and a pool that is the same for every list and may be empty."""
 
-    def __init__(self, pool: Collection[str], spell: Callable[[str], list[int]]) -> None:
-        self.pool = frozenset(word.lower() for word in pool)
-        self._english = english = lexicon("en")
-        common = {w for w in english.common if w.isalpha() and len(w) > 2 and english.lemmas(w)}
-        self._words = sorted(common | HESITATIONS | set(filter(str.isalpha, self.pool)))
-        self._first = np.array([spell(word)[0] for word in self._words])
-        self._priors = np.array([self.prior(word) - self.outside(word) for word in self._words])
-        self._forms = {form: list(map(form, self._words)) for form in (by_ear, _outline)}
+    def __init__(self, language: str, pool: Collection[str]) -> None:
+        self._language, self._lexicon = language, lexicon(language)
+        self._pool = frozenset(part for word in pool for part in fold(word).split())
+        self._outside = OUTSIDE * bool(self._pool)
+        self._non_word = NON_WORD * self._lexicon.has_dictionary
+        self.prior, self.at_best = lru_cache(2**15)(self._prior), lru_cache(2**16)(self._at_best)
+        known = sorted((sum(self._prior(word)), word) for word in self._lexicon.common | self._pool)
+        self._best = {word[:end]: odds for odds, word in known for end in range(len(word) + 1)}
 
-    def prior(self, word: str) -> float:
-        """Log odds to add to Whisper's own, whatever the pool."""
-        if word in HESITATIONS:
-            return WORD
-        real = word in self.pool or self._english.lemmas(word)
-        frequent = max(zipf_frequency(word, "en") - RARE, 0)
-        return WORD - FREQUENCY * frequent - (0 if real else NON_WORD)
+    def goes_on(self, text: str) -> bool:
+        """Whether the text could be the first words of an aside."""
+        return is_filler(f"{text} ", self._language, begun=True)
 
-    def outside(self, word: str) -> float:
-        return 0 if not self.pool or self.expects(word) else OUTSIDE
+    def _prior(self, word: str) -> tuple[float, float]:
+        """Log odds to add to Whisper's own: for the language, and for the pool."""
+        if is_filler(word, self._language):
+            hesitation = is_filler(word, language="")
+            return 0 if hesitation or " " in word else -SMALL_WORD, 0
+        word = fold(word)
+        pooled = word in self._pool
+        real = pooled or (len(word) > 1 and self._lexicon.lemmas(word))
+        frequent = FREQUENCY * max(self._lexicon.zipf.get(word, 0) - RARE, 0)
+        return -frequent - (0 if real else self._non_word), 0 if pooled else -self._outside
 
-    def expects(self, word: str) -> bool:
-        if word in HESITATIONS:
-            return True
-        return word in self.pool if self.pool else bool(self._english.lemmas(word))
-
-    def likeliest(self, heard: Sequence[str], opening: np.ndarray, count: int) -> list[str]:
-        """The words that sound most like these hearings, and begin as Whisper thinks likely."""
-        likeness = sum(
-            process.cdist(list(map(form, heard)), words, scorer=Indel.normalized_similarity)
-            for form, words in self._forms.items()
-        )
-        merit = LIKENESS * np.mean(likeness, axis=0) / 2 + opening[self._first] + self._priors
-        return [self._words[index] for index in np.argsort(-merit)[:count]]
-
-
-def _outline(word: str) -> str:
-    """The kinds of sound in a word, which noise spares longest.
-
-    >>> _outline("camel") == _outline("panel")
-    True
-    """
-    kinds = re.sub(r"(?<=..[^aeiou])e$", "", by_ear(word)).translate(_KIND)
-    return re.sub(r"(.)\1+", r"\1", kinds)
+    def _at_best(self, beginning: str) -> float:
+        """The most that `prior` can add up to for a word that begins so."""
+        if is_filler(beginning, self._language, begun=True):
+            return 0
+        if " " in beginning:
+            return -math.inf
+        return self._best.get(fold(beginning), -self._non_word - self._outside)

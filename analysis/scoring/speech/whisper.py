@@ -3,38 +3,41 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
-from scipy.special import log_softmax
+from scipy.signal import resample_poly
 
 from analysis.errors import DataError
 from analysis.scoring.speech.activity import FRAMES, HOP
 from analysis.scoring.speech.audio import RATE
+from analysis.scoring.speech.decoder import Decoder
+from analysis.scoring.speech.spelling import Spelling
 
 #: Silence after each utterance, and the most sound that one passage takes, in samples.
-GAP, CAPACITY = round(0.2 * RATE), 26 * RATE
+GAP, CAPACITY = round(0.2 * RATE), 24 * RATE
+#: Samples for each of the encoder's outputs.
+STRIDE = 320
 #: Shows Whisper that it hears unrelated words and fillers, which it would make into sentences.
-STYLE = {"en": " Um, okay, uh, let me see, hmm, here are some random concrete nouns:"}
-#: Begins the list, so that the first word is weighed in lower case like the rest.
-LEAD_IN = " thimble, um, trowel,"
-#: The most tokens that are weighed. Only a hearing that is stuck in a loop has more.
-MOST_TOKENS = 160
+STYLE = {
+    "en": " Um, okay, uh, let me see, hmm, here are some random concrete nouns:"
+    " thimble, um, trowel,"
+}
+#: The encoder's outputs that a short word takes.
+SHORT_WORD = 12
+#: Words in a second.
+FASTEST = 4
 
-
-class Heard(NamedTuple):
-    text: str
-    #: Roughly where it begins, in frames from the start of its utterance's sound.
-    frame: int
-    probability: float
+#: Words, each with its probability.
+Draft = list[tuple[str, float]]
 
 
 class Whisper:
     def __init__(self, folder: Path, language: str, threads: int) -> None:
         try:
             self.model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
+            self.decoder = Decoder(folder)
         except Exception as error:  # tokenizers raises nothing narrower
             raise DataError(
                 f"The model in {folder} is damaged. Fetch it again. ({error})"
@@ -44,98 +47,72 @@ class Whisper:
                 f"This speech.model does not know the language {language!r} (stimuli.language). "
                 f"It knows: {', '.join(sorted(self.model.supported_languages))}."
             )
-        self.language = language
+        self.language, self.threads = language, threads
         self.text = Tokenizer(
             self.model.hf_tokenizer, self.model.model.is_multilingual, "transcribe", language
         )
+        self.spelling = Spelling(self.model.hf_tokenizer)
         style = self.text.encode(STYLE.get(language, ""))
         self.prompt = self.model.get_prompt(self.text, style, without_timestamps=True)
-        self.list_prompt = self.model.get_prompt(
-            self.text, style + self.text.encode(LEAD_IN), without_timestamps=True
-        )
-        # A word such as "ate" must not come out as 8. The -1 stands for the model's own list.
-        vocabulary = self.model.hf_tokenizer.get_vocab(with_added_tokens=False)
-        self.banned = [-1, *(code for text, code in vocabulary.items() if re.search("[0-9]", text))]
-
-    def spell(self, word: str) -> list[int]:
-        """The tokens of a word in a list. The comma tells "bee" from the start of "beetle"."""
-        return list(self.text.encode(f" {word},"))
 
 
 class Passage:
-    """Utterances heard in one go, with no silence between them to imagine words in."""
+    """Utterances heard in one go, with no silence between them to imagine words in.
 
-    def __init__(self, whisper: Whisper, sounds: list[np.ndarray]) -> None:
-        self._whisper, self._network = whisper, whisper.model.model
+    They are played in `order`, and at `length` percent of their own length.
+    """
+
+    def __init__(
+        self, whisper: Whisper, sounds: Sequence[np.ndarray], order: list[int], length: int
+    ) -> None:
+        self._whisper, self.order, self._length = whisper, order, length
+        #: The length of each utterance's own sound.
+        self.frames = [len(sound) // HOP for sound in sounds]
+        sounds = [resample_poly(sounds[index], length, 100) for index in order]
         self._edges = np.cumsum([0, *(len(sound) + GAP for sound in sounds)])
         audio = np.concatenate([np.pad(sound, (0, GAP)) for sound in sounds])
-        # Whisper was trained on 30 s, but does as well on less and takes far less time.
-        padded = np.pad(audio, (0, max(2 * RATE, 12 * RATE - len(audio))))
-        features = whisper.model.feature_extractor(padded)
-        self._encoded = whisper.model.encode(features[:, : features.shape[1] // 2 * 2])
+        # Whisper was trained on 30 s, but does nearly as well on less and takes far less time.
+        size = np.clip(len(audio) + 5 * RATE, 16 * RATE, 30 * RATE)
+        features = whisper.model.feature_extractor(np.pad(audio, (0, size - len(audio))))
+        self.encoded = whisper.model.encode(features[:, : features.shape[1] // 2 * 2])
 
-    def hear(self) -> list[list[Heard]]:
-        """The words in each utterance."""
+    def draft(self) -> list[Draft]:
+        """Each utterance as Whisper writes them unaided."""
         starts, ends = self._edges[:-1] / RATE, (self._edges[1:] - GAP) / RATE
-        heard: list[list[Heard]] = [[] for _ in starts]
+        heard: list[Draft] = [[] for _ in starts]
         for text, start, end, probability in self._words():
             # Whisper's times take in whatever it skipped before a word, so the end says more.
-            index = int(
-                np.argmax(np.minimum(ends, end) - np.maximum(starts, max(start, end - 0.7)))
-            )
-            frame = round(start * FRAMES - self._edges[index] / HOP)
-            heard[index].append(Heard(text, frame, probability))
-        return heard
+            overlap = np.minimum(ends, end) - np.maximum(starts, max(start, end - 0.7))
+            heard[self.order[int(np.argmax(overlap))]].append((text, probability))
+        # More words than anyone could say in the time are a loop, which would mislead the search.
+        most = (FASTEST * frames / FRAMES for frames in self.frames)
+        return [
+            words if len(words) <= limit else [] for words, limit in zip(heard, most, strict=True)
+        ]
 
-    def can_weigh(self, words: Sequence[str]) -> bool:
-        return len(self._spelled(words)[0]) <= MOST_TOKENS
-
-    def likelihoods(self, words: Sequence[str]) -> list[np.ndarray]:
-        """The log probabilities of each word's tokens, if these words are what was said."""
-        tokens, starts = self._spelled(words)
-        # Only the probabilities are wanted, so the alignment is given next to no frames.
-        (result,) = self._network.align(
-            self._encoded, self._whisper.list_prompt[:-1], [tokens], 4, median_filter_width=1
-        )
-        return np.split(np.log(np.array(result.text_token_probs) + 1e-12), starts[1:])
-
-    def openings(self, words: Sequence[str]) -> list[np.ndarray]:
-        """At the place of each word, the log probability of every token that might begin one."""
-        tokens, starts = self._spelled(words)
-        forced = self._whisper.list_prompt + tokens
-        (result,) = self._network.generate(
-            self._encoded,
-            [forced],
-            beam_size=1,
-            max_length=min(2 * len(forced) + 4, 448),
-            return_logits_vocab=True,
-            suppress_blank=False,
-            suppress_tokens=[],
-        )
-        return [log_softmax(np.array(result.logits[0][start]).ravel()) for start in starts]
-
-    def _spelled(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
-        tokens, starts = list[int](), []
-        for word in words:
-            starts.append(len(tokens))
-            tokens += self._whisper.spell(word)
-        return tokens, starts
+    def frame(self, utterance: int, focus: np.ndarray) -> float:
+        """The start of the stretch of an utterance's own sound that the decoder attends to most."""
+        place = self.order.index(utterance)
+        start, end = self._edges[place : place + 2] // STRIDE
+        stretches = np.correlate(np.sqrt(focus[start:end]), np.ones(SHORT_WORD))
+        return float(np.argmax(stretches)) * STRIDE / HOP * 100 / self._length
 
     def _words(self) -> list[tuple[str, float, float, float]]:
         whisper, samples = self._whisper, int(self._edges[-1])
         most = 2 * (len(whisper.prompt) + 10 + 8 * samples // RATE)
-        (result,) = self._network.generate(
-            self._encoded,
+        (result,) = whisper.model.model.generate(
+            self.encoded,
             [whisper.prompt],
-            beam_size=3,
+            beam_size=1,
             max_length=min(most, 448),
-            suppress_tokens=whisper.banned,
+            # A word such as "ate" must not come out as 8. The -1 stands for the model's own list.
+            suppress_tokens=[-1, *whisper.spelling.digits],
         )
         tokens = [token for token in result.sequences_ids[0] if token < whisper.text.eot]
         if not tokens:
             return []
         frames = samples // whisper.model.feature_extractor.hop_length
-        (pieces,) = whisper.model.find_alignment(whisper.text, [tokens], self._encoded, frames)
+        (pieces,) = whisper.model.find_alignment(whisper.text, [tokens], self.encoded, frames)
         return [
             (text, piece["start"], piece["end"], float(piece["probability"]))
             for piece in pieces

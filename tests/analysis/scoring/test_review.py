@@ -215,6 +215,18 @@ def test_change_move_add_and_delete_spoken_words(page, serve, spoken, recallab):
     assert results()["scored_item"].tolist() == ["flower", "bear", ""]
 
 
+def test_an_unclear_word_keeps_its_credit_until_it_is_heard(page, serve, spoken):
+    table = spoken.replace("flour", "tower").replace("thanks", "flower")
+    table["sounds_like"] = table["item"].map({"pear": "bear"})
+    visit(page, serve(table).url)
+    press(page, "Delete")
+    assert results()["method"].tolist() == ["unclear", "exact"]
+    press(page, "ArrowDown")
+    expect(page.locator(".note")).to_contain_text("credited as bear")
+    press(page, "0")
+    assert results()[["item", "scored_item", "method"]].iloc[0].tolist() == ["pear", "", "review"]
+
+
 def test_a_broken_recording_is_named_as_such(page, serve, spoken):
     Path("0.wav").write_bytes(b"RIFF")
     visit(page, serve(spoken).url)

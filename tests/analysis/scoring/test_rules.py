@@ -163,6 +163,44 @@ def test_speech_is_matched_by_sound(one, studied, heard, expected):
 
 
 @pytest.mark.parametrize(
+    ("studied", "sounds_like", "expected"),
+    [
+        ("camel", "canal;camel", "camel"),
+        ("CAMELS", "camel", "CAMELS"),
+        ("camel", "", ""),
+        ("camel", "canal", ""),
+        ("camel;canal", "canal;camel", ""),
+        ("camel;panel", "camel", "panel"),
+    ],
+)
+def test_unclear_speech_is_credited_if_it_fits_one_studied_word(
+    one, studied, sounds_like, expected
+):
+    heard = {"spoken": True, "confidence": 0.8, "sounds_like": sounds_like}
+    item, method, doubtful = one(studied, "panel", **heard)
+    assert item == expected
+    assert doubtful == (item != "panel")
+    assert (method == "unclear") == ("camel" in item.lower())
+
+
+@pytest.mark.parametrize(
+    ("lists", "options", "outcomes"),
+    [
+        ([("camel oak", "panel camel")], {}, ["extra_list", "correct"]),
+        ([("camel oak", "panel canal")], {}, ["correct", "extra_list"]),
+        ([("panel elm", ""), ("camel oak", "panel")], {}, ["prior_list"]),
+        ([("camel oak", "panel")], {"config": Scoring(unclear=False)}, ["extra_list"]),
+        ([("camel oak", "panel")], {"exact": True}, ["extra_list"]),
+        ([("camel oak", "panel")], {"checked": True}, ["extra_list"]),
+    ],
+    ids=["said later", "two of them", "prior list", "off", "exact", "checked by ear"],
+)
+def test_where_unclear_speech_stays_an_intrusion(scored, lists, options, outcomes):
+    found = scored(*lists, spoken=True, sounds_like="camel", **options)
+    assert found["outcome"].tolist() == outcomes
+
+
+@pytest.mark.parametrize(
     ("studied", "heard", "confidence", "item"),
     [
         ("bear", "bear", 0.4, "bear"),

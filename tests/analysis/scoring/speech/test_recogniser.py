@@ -1,4 +1,4 @@
-"""Everything around Whisper, with scripted hearings in its place."""
+"""Finding speech and its onsets, and telling fillers from words."""
 
 import numpy as np
 import pytest
@@ -7,9 +7,6 @@ pytest.importorskip("faster_whisper")
 
 from analysis.scoring.speech.activity import FRAMES, loudness, onsets, utterances
 from analysis.scoring.speech.fillers import is_filler
-from analysis.scoring.speech.recogniser import agree, without_loops
-from analysis.scoring.speech.transcripts import Word
-from analysis.scoring.speech.whisper import Heard
 
 
 def spans(audio):
@@ -44,37 +41,14 @@ def test_onsets_in_a_quick_run_come_from_the_sound(speak, error):
 
 
 @pytest.mark.parametrize(
-    ("hearings", "agreed"),
-    [
-        (["cow gate", "cow gait", "how gate"], {"cow": 0.6, "gate": 0.6}),
-        (["kuf", "cuff", "kuf"], {"cuff": 0.3}),
-        (["comb", "sky comb", "sky comb"], {"sky": 0.6, "comb": 0.9}),
-        (["", "", "bee"], {"bee": 0.3}),
-        (["", "", ""], {"?": 0}),
-    ],
-)
-def test_hearings_vote_and_disagreement_lowers_confidence(hearings, agreed):
-    versions = [[Heard(text, 0, 0.9) for text in one.split()] for one in hearings]
-    assert {word.text: word.probability for word in agree(versions, "en")} == pytest.approx(agreed)
-
-
-def test_a_loop_is_one_word_and_a_real_repeat_is_two():
-    times = [1.0, 1.2, 1.4, 1.405, 1.6, 2.2]
-    kept = without_loops([Word(item="head", time=time, confidence=0.5) for time in times])
-    assert [word.time for word in kept] == [1.0, 2.2]
-
-
-@pytest.mark.parametrize(
     ("language", "said", "kept"),
     [
-        ("en", "umm hmm erm uh okay ham hum arm ear", "ham hum arm ear"),
-        ("en", "and then the hen i think that's all", "hen"),
-        ("en", "i see or so", "i see or so"),  # eye, sea, oar, sew
-        ("es", "eh la mesa no me acuerdo", "mesa"),
-        ("fi", "hmm talo on", "talo on"),
+        ("en", "umm,hmm,erm,uh,okay,ham,hum,arm,ear", "ham hum arm ear"),
+        ("en", "and,then,the,hen,i think,that's all", "hen"),
+        ("en", "i,see,or,so", "i see or so"),  # eye, sea, oar, sew
+        ("es", "eh,la,mesa,no me acuerdo", "mesa"),
+        ("fi", "hmm,talo,on", "talo on"),
     ],
 )
 def test_fillers_go_and_words_that_sound_like_them_stay(language, said, kept):
-    words = said.split()
-    fillers = is_filler(words, language)
-    assert [word for word, gone in zip(words, fillers, strict=True) if not gone] == kept.split()
+    assert [text for text in said.split(",") if not is_filler(text, language)] == kept.split()

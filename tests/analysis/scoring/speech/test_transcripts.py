@@ -31,6 +31,17 @@ def test_words_are_timed_from_the_start_of_recall(dataset, tmp_path, destroyed):
     assert said[["trial_type", "item", "time", "spoken"]].tolist() == ["recall", "oak", 1.25, True]
 
 
+def test_a_transcript_in_the_first_format_opens(dataset, tmp_path):
+    (tmp_path / "a.wav").unlink()
+    (tmp_path / "P1" / "session1-list1.json").write_text(
+        """{"format": 1, "sha256": "00", "stamp": "5 1", "model": "openai/whisper-small",
+        "language": "en", "pool": "", "words": [{"item": "elm", "time": 2, "confidence": 0.4}],
+        "problem": null}"""
+    )
+    said = attach(dataset, tmp_path).events.iloc[-1]
+    assert said[["item", "time", "confidence", "sounds_like"]].tolist() == ["elm", 2.25, 0.4, ""]
+
+
 def test_a_transcript_of_other_audio_is_not_used(dataset, tmp_path):
     (tmp_path / "a.wav").write_bytes(b"another sound")
     with pytest.raises(DataError, match="recallab transcribe"):
@@ -42,7 +53,7 @@ def test_an_interrupted_list_needs_no_transcript(dataset, tmp_path):
     assert attach(dataset, tmp_path / "none").events["trial_type"].tolist() == ["study"]
 
 
-@pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "newer"), ('{"form', "damaged")])
+@pytest.mark.parametrize(("text", "message"), [('{"format": 3}', "newer"), ('{"form', "damaged")])
 def test_an_unreadable_transcript_is_refused(dataset, tmp_path, text, message):
     (tmp_path / "P1" / "session1-list1.json").write_text(text)
     with pytest.raises(DataError, match=message):
