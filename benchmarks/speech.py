@@ -1,17 +1,21 @@
 """Accuracy and speed of spoken recall, from recording to scored table, on synthetic voices.
 
-    python benchmarks/speech.py [--tuning] [--outside] [--lists N] [--model NAME] [--threads N]
+    python benchmarks/speech.py [SET] [--outside] [--lists N] [--model NAME] [--threads N]
 
-The held-out set shares no voice and no word with the tuning set. `--lists 6` times it quickly.
+SET is `held-out`, `kokoro` or `tuning`. The first two share no voice and no word with the last.
+`--lists 6` is a quick run.
 `--outside` takes the words that are said out of the recogniser's pool, which then works against it.
 """
 
 import argparse
+import tempfile
 import time
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import soundfile
 from synthetic_speech import recall_period
 
 from analysis.data.table import from_table
@@ -20,42 +24,44 @@ from analysis.scoring.pronunciation import phonemes_apart
 from analysis.scoring.score import score
 from analysis.scoring.speech.audio import RATE
 from analysis.scoring.speech.config import Speech
-from analysis.scoring.speech.models import locate
-from analysis.scoring.speech.recogniser import Recogniser
-from analysis.scoring.speech.transcripts import recall_rows
-from analysis.scoring.speech.whisper import Whisper
+from analysis.scoring.speech.transcriber import Job, Transcriber
+from analysis.scoring.speech.transcripts import load, recall_rows
 from recallab.list_store import study_pool
 from recallab.study import Study
 
-VOICES = {"tuning": ["ljspeech", "slt", "kal16", "john"], "held out": ["cori", "rms", "awb"]}
-LISTS = {"tuning": 28, "held out": 54}
+#: The voices, the half of the pool, the seed and the number of lists.
+SETS = {
+    "tuning": (["ljspeech", "slt", "kal16", "john"], 0, 1, 56),
+    "held-out": (["cori", "rms", "awb"], 1, 2, 54),
+    "kokoro": (["af_heart", "am_michael", "bf_emma", "bm_george"], 1, 3, 56),
+}
 #: A credit counts as true only if its word began within this many seconds of it.
 TOLERANCE = 0.5
 
 
 def periods(name, count):
-    half = list(VOICES).index(name)
+    voices, half, seed, lists = SETS[name]
     words = study_pool(Study("nowhere")).words
     pool = [word.lower() for word in words if zlib.crc32(word.lower().encode()) % 2 == half]
-    rng = np.random.default_rng(1 + half)
-    for number in range(count):
-        voice = VOICES[name][number % len(VOICES[name])]
+    rng = np.random.default_rng(seed)
+    for number in range(count or lists):
+        voice = voices[number % len(voices)]
         yield voice, *recall_period(voice, pool, rng)
 
 
-def scored(studied, words):
+def scored(studied, words, scoring):
     key = {"subject": "synthetic", "list": 1}
     study = [
         key | {"trial_type": "study", "position": position, "item": word}
         for position, word in enumerate(studied, 1)
     ]
-    events = score(from_table(pd.DataFrame(study + recall_rows(key, words))), Scoring()).events
+    events = score(from_table(pd.DataFrame(study + recall_rows(key, words))), scoring).events
     return list(events[events["trial_type"] == "recall"].itertuples())
 
 
-def tally(studied, said, words):
+def tally(studied, said, words, scoring):
     """Counts for one list, and the onset errors of its true credits."""
-    responses = scored(studied, words)
+    responses = scored(studied, words, scoring)
 
     def near(onset):
         return [one for one in responses if abs(one.time - onset) < TOLERANCE]
@@ -102,17 +108,17 @@ def decoy_list(said, pool):
     return list(dict.fromkeys(decoys))
 
 
-def report(results):
+def report(results, scoring):
     """`results` holds the voice, the studied words, what was said and what was recognised."""
     pool = [word.lower() for word in study_pool(Study("nowhere")).words]
     rows, errors, decoys, pulled = [], [], 0, []
     for voice, studied, said, words in results:
-        counts, onset_errors = tally(studied, said, words)
+        counts, onset_errors = tally(studied, said, words, scoring)
         rows.append({"voice": voice} | counts)
         errors += onset_errors
         if decoy := decoy_list(said, pool):
             decoys += len(decoy)
-            pulled += [one.doubtful for one in scored(decoy, words) if one.scored_item]
+            pulled += [one.doubtful for one in scored(decoy, words, scoring) if one.scored_item]
     table = pd.DataFrame(rows).groupby("voice").sum().T
     table["all"] = total = table.sum(axis=1)
     print(table)
@@ -126,30 +132,39 @@ def report(results):
     print(f"{sum(pulled)} of them sent to review")
 
 
+def transcribed(recordings, model, pool, threads):
+    """The words in each, as `recallab transcribe` finds them. The time includes loading."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder) / f"{number}.wav" for number in range(len(recordings))]
+        for path, audio in zip(paths, recordings, strict=True):
+            soundfile.write(path, audio, RATE, "FLOAT")
+        work = [Job(path, path.with_suffix(".json"), "en") for path in paths]
+        transcriber = Transcriber(model, pool, threads=threads)
+        before = time.perf_counter()
+        transcriber.run(work, lambda done, total: None)
+        spent, sound = time.perf_counter() - before, sum(map(len, recordings)) / RATE
+        print(f"{sound / 60:.0f} minutes in {spent / sound:.3f} of real time (target 0.2)")
+        return [load(job.transcript, job.recording).words for job in work]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("set", nargs="?", choices=SETS, default="held-out")
     parser.add_argument("--outside", action="store_true")
     parser.add_argument("--lists", type=int)
     parser.add_argument("--model", default=Speech().model)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    name = "tuning" if options.tuning else "held out"
-    whisper = Whisper(locate(options.model), "en", options.threads)
-    pool = {word.lower() for word in study_pool(Study("nowhere")).words}
-    recogniser = Recogniser(whisper, pool)
-    results, sound, spent = [], 0.0, np.zeros(2)
-    for voice, studied, said, audio in periods(name, options.lists or LISTS[name]):
-        if options.outside:
-            recogniser = Recogniser(whisper, pool - {word for word, _ in said})
-        before = np.array([time.perf_counter(), time.process_time()])
-        words = recogniser.recognise(audio.astype(np.float32))
-        spent += np.array([time.perf_counter(), time.process_time()]) - before
-        sound += len(audio) / RATE
-        results.append((voice, studied, said, words))
-    print(f"{name}: {len(results)} lists, {sound / 60:.0f} minutes, {options.model}")
-    print("share of real time: {:.3f} elapsed, {:.3f} CPU (target 0.2)".format(*spent / sound))
-    report(results)
+    voices, studied, said, recordings = zip(*periods(options.set, options.lists), strict=True)
+    pool = frozenset(word.lower() for word in study_pool(Study("nowhere")).words)
+    if options.outside:
+        pool -= {word for words in said for word, _ in words}
+    print(f"{options.set}: {len(voices)} lists, {options.model}")
+    words = transcribed(recordings, options.model, pool, options.threads)
+    results = list(zip(voices, studied, said, words, strict=True))
+    for unclear in (True, False):
+        print(f"\nscoring.unclear: {unclear}")
+        report(results, Scoring(unclear=unclear))
     return results
 
 

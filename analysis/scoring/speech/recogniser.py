@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from analysis.scoring.speech.activity import FRAMES, MARGIN, excerpt, loudness, onsets, utterances
 from analysis.scoring.speech.fillers import is_filler
@@ -26,8 +25,7 @@ class Recogniser:
         spans = utterances(audio, level)
         if not spans:
             return []
-        with threadpool_limits(self._whisper.threads):
-            read = self._read([excerpt(audio, span) for span in spans])
+        read = self._read([excerpt(audio, span) for span in spans])
         words = []
         for span, readings in zip(spans, read, strict=True):
             heard = settle(readings, self._language)

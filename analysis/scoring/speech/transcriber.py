@@ -3,16 +3,20 @@
 import hashlib
 import os
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from threadpoolctl import threadpool_limits
+
 from analysis.data.dataset import SESSION_KEY, Dataset
 from analysis.errors import DataError
 from analysis.scoring.speech import transcripts
-from analysis.scoring.speech.transcripts import Transcript
+from analysis.scoring.speech.transcripts import Transcript, Word
 
-#: More threads than this only slow a small model down.
+#: More threads than this gain little, and each takes memory.
 MOST_THREADS = 8
 #: A pool guides recognition only if it has this many words, and this share of those studied.
 SMALLEST_POOL, LEAST_SHARE = 500, 0.9
@@ -73,32 +77,38 @@ class Transcriber:
                 'Transcribing needs an extra. In the clone, run: pip install ".[speech]"'
             ) from None
         self.model, self.pool = model, pool
+        self._threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
         folder = locate(model, study)
-        threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
-        self._recogniser: Callable[[str], Recogniser] = cache(
-            lambda language: Recogniser(Whisper(folder, language, threads), pool)
-        )
+        self._recogniser = lambda *how: Recogniser(Whisper(folder, *how), pool).recognise
 
     def run(self, work: list[Job], progress: Callable[[int, int], None]) -> None:
-        for done, job in enumerate(work):
-            progress(done, len(work))
-            self.transcribe(job.recording, job.language).save(job.transcript)
-        progress(len(work), len(work))
+        """Several recordings at once, as that uses the cores better than sharing one does."""
+        at_once = min(self._threads, len(work))
+        threads = self._threads // at_once
+        languages = {job.language for job in work}
+        recognise = {one: self._recogniser(one, threads, at_once) for one in languages}
+        progress(0, len(work))
+        with threadpool_limits(threads, "blas"), ThreadPoolExecutor(at_once) as workers:
+            try:
+                saved = workers.map(lambda job: self._save(job, recognise[job.language]), work)
+                for done, _ in enumerate(saved, 1):
+                    progress(done, len(work))
+            finally:
+                workers.shutdown(cancel_futures=True)
 
-    def transcribe(self, recording: Path, language: str) -> Transcript:
+    def _save(self, job: Job, recognise: Callable[[np.ndarray], list[Word]]) -> None:
         from analysis.scoring.speech.audio import read_audio
 
-        recogniser = self._recogniser(language)
         # Taken first, so that a file that is still growing is transcribed again.
         blank = Transcript(
-            stamp=transcripts.stamp(recording),
-            sha256=transcripts.fingerprint(recording),
+            stamp=transcripts.stamp(job.recording),
+            sha256=transcripts.fingerprint(job.recording),
             model=self.model,
-            language=language,
+            language=job.language,
             pool=_digest(self.pool),
         )
         try:
-            audio = read_audio(recording)
+            found: dict[str, object] = {"words": recognise(read_audio(job.recording))}
         except DataError as error:
-            return blank.model_copy(update={"problem": str(error)})
-        return blank.model_copy(update={"words": recogniser.recognise(audio)})
+            found = {"problem": str(error)}
+        blank.model_copy(update=found).save(job.transcript)

@@ -34,9 +34,13 @@ Draft = list[tuple[str, float]]
 
 
 class Whisper:
-    def __init__(self, folder: Path, language: str, threads: int) -> None:
+    """It can hear `at_once` recordings at the same time, with `threads` for each."""
+
+    def __init__(self, folder: Path, language: str, threads: int, at_once: int = 1) -> None:
         try:
-            self.model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
+            self.model = WhisperModel(
+                str(folder), "cpu", compute_type="int8", cpu_threads=threads, num_workers=at_once
+            )
             self.decoder = Decoder(folder)
         except Exception as error:  # tokenizers raises nothing narrower
             raise DataError(
@@ -47,7 +51,7 @@ class Whisper:
                 f"This speech.model does not know the language {language!r} (stimuli.language). "
                 f"It knows: {', '.join(sorted(self.model.supported_languages))}."
             )
-        self.language, self.threads = language, threads
+        self.language = language
         self.text = Tokenizer(
             self.model.hf_tokenizer, self.model.model.is_multilingual, "transcribe", language
         )
