@@ -1,9 +1,12 @@
 """Recall periods spoken by synthetic voices, with the true onset of every word.
 
-Needs the `flite` program, and the piper-tts package.
+Needs the `flite` program, and the piper-tts package. Kokoro's voices need KOKORO_VOICES to name the
+folder of their .bin files.
 """
 
 import functools
+import json
+import os
 import subprocess
 import tempfile
 import wave
@@ -11,8 +14,10 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import soundfile
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
+from piper.phonemize_espeak import EspeakPhonemizer
 from scipy import signal
 
 from analysis.scoring.speech.audio import RATE, read_audio
@@ -23,6 +28,8 @@ PIPER = {
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
     "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
+KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
+ACCENTS = {"af_heart": "en-us", "am_michael": "en-us", "bf_emma": "en", "bm_george": "en"}
 #: With no random variation, Piper says a word the same way on every run.
 STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 FILLERS = ["um", "uh", "um", "uh", "hmm", "okay", "let me see"]
@@ -41,6 +48,23 @@ def _piper(voice):
     return speaker
 
 
+@functools.cache
+def _kokoro():
+    tokenizer = json.loads(Path(hf_hub_download(KOKORO, "tokenizer.json")).read_bytes())
+    network = onnxruntime.InferenceSession(hf_hub_download(KOKORO, "onnx/model.onnx"))
+    return network, tokenizer["model"]["vocab"], EspeakPhonemizer()
+
+
+def _say_with_kokoro(voice, text, path):
+    network, codes, phonemizer = _kokoro()
+    (phonemes,) = phonemizer.phonemize(ACCENTS[voice], f"{text}.")
+    tokens = [codes[phoneme] for phoneme in phonemes if phoneme in codes]
+    # A voice has a style for each length of text.
+    styles = np.fromfile(Path(os.environ["KOKORO_VOICES"]) / f"{voice}.bin", "f4").reshape(-1, 256)
+    inputs = {"input_ids": [[0, *tokens, 0]], "style": styles[[len(tokens)]], "speed": [1.0]}
+    soundfile.write(path, network.run(None, inputs)[0][0], 24_000, "FLOAT")
+
+
 def say(voice, text):
     """The clean sound at unit power, and the first and last samples within 30 dB of its peak."""
     path = CACHE / voice / f"{text}.wav"
@@ -49,6 +73,8 @@ def say(voice, text):
         if voice in PIPER:
             with wave.open(str(path), "wb") as wav:
                 _piper(voice).synthesize_wav(f"{text}.", wav, STEADY)
+        elif voice in ACCENTS:
+            _say_with_kokoro(voice, text, path)
         else:
             # flite would spell "hmm" out, letter by letter.
             source = ["-p", "pau m m m pau"] if text == "hmm" else ["-t", text]
