@@ -15,8 +15,8 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\ufffd]+"
 class Spelling:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self.comma: int = tokenizer.token_to_id(",")
-        self.end: int = tokenizer.token_to_id("<|endoftext|>")
+        tokens = tokenizer.get_vocab()
+        self.comma, self.end = tokens[","], tokens["<|endoftext|>"]
         pieces = tokenizer.decode_batch([[token] for token in range(self.end)])
 
         def those(pattern: str) -> np.ndarray:

@@ -21,6 +21,8 @@ MOST_THREADS = 8
 #: A pool guides recognition only if it has this many words, and this share of those studied.
 SMALLEST_POOL, LEAST_SHARE = 500, 0.9
 
+Recognise = Callable[[np.ndarray], list[Word]]
+
 
 class Job(NamedTuple):
     recording: Path
@@ -79,7 +81,9 @@ class Transcriber:
         self.model, self.pool = model, pool
         self._threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
         folder = locate(model, study)
-        self._recogniser = lambda *how: Recogniser(Whisper(folder, *how), pool).recognise
+        self._recogniser: Callable[[str, int, int], Recognise] = lambda *how: (
+            Recogniser(Whisper(folder, *how), pool).recognise
+        )
 
     def run(self, work: list[Job], progress: Callable[[int, int], None]) -> None:
         """Several recordings at once, as that uses the cores better than sharing one does."""
@@ -96,7 +100,7 @@ class Transcriber:
             finally:
                 workers.shutdown(cancel_futures=True)
 
-    def _save(self, job: Job, recognise: Callable[[np.ndarray], list[Word]]) -> None:
+    def _save(self, job: Job, recognise: Recognise) -> None:
         from analysis.scoring.speech.audio import read_audio
 
         # Taken first, so that a file that is still growing is transcribed again.

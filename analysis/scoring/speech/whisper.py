@@ -42,6 +42,7 @@ class Whisper:
                 str(folder), "cpu", compute_type="int8", cpu_threads=threads, num_workers=at_once
             )
             self.decoder = Decoder(folder)
+            self.spelling = Spelling(self.model.hf_tokenizer)
         except Exception as error:  # tokenizers raises nothing narrower
             raise DataError(
                 f"The model in {folder} is damaged. Fetch it again. ({error})"
@@ -55,7 +56,6 @@ class Whisper:
         self.text = Tokenizer(
             self.model.hf_tokenizer, self.model.model.is_multilingual, "transcribe", language
         )
-        self.spelling = Spelling(self.model.hf_tokenizer)
         style = self.text.encode(STYLE.get(language, ""))
         self.prompt = self.model.get_prompt(self.text, style, without_timestamps=True)
 
