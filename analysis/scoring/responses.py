@@ -47,8 +47,8 @@ def _by_ear(responses: list[Response], matcher: Matcher) -> list[Response]:
     Neither a repeat nor a prior-list intrusion is made or unmade on such evidence.
     """
     for place, response in enumerate(responses):
-        match = response.match
-        if not response.sounds_like or match.item or match.prior or match.method == REVIEW:
+        match, unclear = response.match, response.spoken and response.sounds_like
+        if not unclear or match.item or match.prior or match.method == REVIEW:
             continue
         rivals = (matcher.match(word, spoken=True) for word in response.sounds_like.split(";"))
         items = {rival.item for rival in rivals if rival.item and not rival.doubtful}

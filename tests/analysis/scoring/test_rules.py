@@ -192,11 +192,12 @@ def test_unclear_speech_is_credited_if_it_fits_one_studied_word(
         ([("camel oak", "panel")], {"config": Scoring(unclear=False)}, ["extra_list"]),
         ([("camel oak", "panel")], {"exact": True}, ["extra_list"]),
         ([("camel oak", "panel")], {"checked": True}, ["extra_list"]),
+        ([("camel oak", "panel")], {"spoken": False}, ["extra_list"]),
     ],
-    ids=["said later", "two of them", "prior list", "off", "exact", "checked by ear"],
+    ids=["said later", "two of them", "prior list", "off", "exact", "checked by ear", "typed"],
 )
 def test_where_unclear_speech_stays_an_intrusion(scored, lists, options, outcomes):
-    found = scored(*lists, spoken=True, sounds_like="camel", **options)
+    found = scored(*lists, **{"spoken": True, "sounds_like": "camel"} | options)
     assert found["outcome"].tolist() == outcomes
 
 
