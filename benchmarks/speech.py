@@ -55,7 +55,9 @@ def scored(studied, words, scoring):
         key | {"trial_type": "study", "position": position, "item": word}
         for position, word in enumerate(studied, 1)
     ]
-    events = score(from_table(pd.DataFrame(study + recall_rows(key, words))), scoring).events
+    events = score(
+        from_table(pd.DataFrame(study + recall_rows(key, words, studied))), scoring
+    ).events
     return list(events[events["trial_type"] == "recall"].itertuples())
 
 

@@ -17,6 +17,8 @@ CLEAR = 20.0
 #: Log odds, for each word, under which a filler is only what Whisper wrote for want of a word.
 POOR_FIT = -7.0
 QUICKEST_REPEAT = 0.3 * FRAMES
+#: A reading has lost its place if it lacks this many words that the draft was this sure of.
+MISSING, SURE = 4, 0.7
 
 
 class Reading(NamedTuple):
@@ -60,17 +62,20 @@ class Heard(NamedTuple):
     sounds_like: tuple[str, ...] = ()
 
 
-def settle(readings: list[Reading], language: str) -> list[Heard]:
+def settle(readings: list[Reading], draft: list[Heard], language: str) -> list[Heard]:
     """The best reading's words, each with what the other readings have in its place.
 
     The pool helps to choose a word but adds nothing to its confidence, so that a word which only
-    the pool speaks for is checked by ear.
+    the pool speaks for is checked by ear. The search expects a list and can lose its way in talk,
+    which the draft then has right.
     """
     odds: dict[tuple[str, ...], float] = defaultdict(lambda: -np.inf)
     for one in readings:
         odds[one.words] = np.logaddexp(odds[one.words], one.odds)
     ranked = sorted(readings, key=lambda one: (-odds[one.words], -one.odds))
-    if not ranked or _is_no_word(best := ranked[0], language):
+    if not ranked or _has_lost_its_place(best := ranked[0], draft):
+        return draft or [Heard(UNCLEAR, MARGIN, 0.0)]
+    if _is_no_word(best, language):
         return [Heard(UNCLEAR, MARGIN, 0.0)]
     confidence = np.zeros(len(best.words))
     rivals: list[dict[str, None]] = [{} for _ in best.words]
@@ -86,6 +91,11 @@ def settle(readings: list[Reading], language: str) -> list[Heard]:
                     rivals[min(place, end - 1)][word] = None
     heard = zip(best.words, best.frames, confidence.tolist(), rivals, strict=True)
     return [Heard(text, round(frame), share, tuple(like)) for text, frame, share, like in heard]
+
+
+def _has_lost_its_place(reading: Reading, draft: list[Heard]) -> bool:
+    read = " ".join(reading.words).split()
+    return sum(word.confidence > SURE and word.text not in read for word in draft) >= MISSING
 
 
 def _is_no_word(reading: Reading, language: str) -> bool:

@@ -6,11 +6,11 @@ import numpy as np
 
 from analysis.scoring.speech.activity import FRAMES, MARGIN, excerpt, loudness, onsets, utterances
 from analysis.scoring.speech.fillers import is_filler
-from analysis.scoring.speech.readings import Reading, settle
+from analysis.scoring.speech.readings import Heard, settle
 from analysis.scoring.speech.search import Search
 from analysis.scoring.speech.transcripts import Word
 from analysis.scoring.speech.vocabulary import Vocabulary
-from analysis.scoring.speech.whisper import CAPACITY, GAP, Draft, Passage, Whisper
+from analysis.scoring.speech.whisper import CAPACITY, GAP, Passage, Whisper
 
 
 class Recogniser:
@@ -25,21 +25,25 @@ class Recogniser:
         spans = utterances(audio, level)
         if not spans:
             return []
-        read = self._read([excerpt(audio, span) for span in spans])
         words = []
-        for span, readings in zip(spans, read, strict=True):
-            heard = settle(readings, self._language)
+        utterances_heard = self._hear([excerpt(audio, span) for span in spans])
+        for span, heard in zip(spans, utterances_heard, strict=True):
             frames = onsets(level, span, [span.start - MARGIN + word.frame for word in heard])
             words += [
-                Word(item=text, time=frame / FRAMES, confidence=round(share, 2), sounds_like=rivals)
-                for (text, _, share, rivals), frame in zip(heard, frames, strict=True)
-                if not is_filler(text, self._language)
+                Word(
+                    item=word.text,
+                    time=frame / FRAMES,
+                    confidence=round(word.confidence, 2),
+                    sounds_like=word.sounds_like,
+                    filler=is_filler(word.text, self._language),
+                )
+                for word, frame in zip(heard, frames, strict=True)
             ]
         return words
 
-    def _read(self, sounds: list[np.ndarray]) -> list[list[Reading]]:
+    def _hear(self, sounds: list[np.ndarray]) -> list[list[Heard]]:
         if sum(len(sound) + GAP for sound in sounds) > CAPACITY and len(sounds) > 1:
-            return self._read(sounds[: len(sounds) // 2]) + self._read(sounds[len(sounds) // 2 :])
+            return self._hear(sounds[: len(sounds) // 2]) + self._hear(sounds[len(sounds) // 2 :])
         # Whisper's mistakes depend on what came before, so the second hearing is in the other
         # order. It is also a tenth slower and lower, as if in another voice.
         order = list(range(len(sounds)))
@@ -47,11 +51,10 @@ class Recogniser:
             Passage(self._whisper, sounds, order, 100),
             Passage(self._whisper, sounds, order[::-1], 110),
         ]
-        drafts = [_surest(*pair) for pair in zip(*(one.draft() for one in passages), strict=True)]
-        return Search(self._whisper, self._vocabulary, passages, drafts).readings()
-
-
-def _surest(*drafts: Draft) -> list[str]:
-    """The draft with the most words that Whisper is sure of."""
-    best = max(drafts, key=lambda words: sum(chance for _, chance in words))
-    return [text for text, _ in best]
+        drafts = [
+            max(versions, key=lambda words: sum(word.confidence for word in words))
+            for versions in zip(*(passage.draft() for passage in passages), strict=True)
+        ]
+        texts = [[word.text for word in draft] for draft in drafts]
+        read = Search(self._whisper, self._vocabulary, passages, texts).readings()
+        return [settle(*pair, self._language) for pair in zip(read, drafts, strict=True)]

@@ -92,7 +92,8 @@ class Transcriber:
         languages = {job.language for job in work}
         recognise = {one: self._recogniser(one, threads, at_once) for one in languages}
         progress(0, len(work))
-        with threadpool_limits(threads, "blas"), ThreadPoolExecutor(at_once) as workers:
+        # The threads of the linear algebra library spin, and crawl on a busy computer.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(at_once) as workers:
             try:
                 saved = workers.map(lambda job: self._save(job, recognise[job.language]), work)
                 for done, _ in enumerate(saved, 1):

@@ -1,5 +1,6 @@
 """What was heard in each recording, kept as a file, and its place in the recall table."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from analysis.data.dataset import LIST_KEY, Dataset
 from analysis.data.table import from_table
 from analysis.errors import DataError
 from stimuli.files import digest, read_versioned, write_atomic
+from stimuli.likeness import fold
 
 FORMAT = 2
 
@@ -23,6 +25,8 @@ class Word(BaseModel, frozen=True, allow_inf_nan=False):
     confidence: float
     #: Other words that the sound fits nearly as well, the likeliest first.
     sounds_like: tuple[str, ...] = ()
+    #: A hesitation or an aside.
+    filler: bool = False
 
 
 class Transcript(BaseModel, frozen=True):
@@ -86,7 +90,11 @@ def attach(dataset: Dataset, folder: Path) -> Dataset:
     """
     lists, notices, sources = dataset.lists.copy(), list(dataset.notices), dict(dataset.sources)
     rows: list[dict[str, Any]] = []
-    for index, row in recorded(dataset).items():
+    recordings, studied = recorded(dataset), {}
+    if recordings:
+        shown = dataset.events[dataset.events["trial_type"] == "study"]
+        studied = {at: list(items) for at, items in shown.groupby(LIST_KEY, observed=True)["item"]}
+    for index, row in recordings.items():
         recording, path = Path(row["recording"]), transcript_path(folder, row)
         transcript = load(path, recording)
         if transcript is None:
@@ -98,18 +106,28 @@ def attach(dataset: Dataset, folder: Path) -> Dataset:
             lists.loc[index, "interrupted"] = True
             notices.append(f"{transcript.problem} Its list is counted as interrupted.")
         key = {name: row[name] for name in (*LIST_KEY, "condition") if name in dataset.events}
-        rows += recall_rows(key, transcript.words, row["recording_start"])
+        words = studied.get(tuple(row[name] for name in LIST_KEY), [])
+        rows += recall_rows(key, transcript.words, words, row["recording_start"])
     events = pd.concat([dataset.events, pd.DataFrame(rows)]) if rows else dataset.events
     whole = from_table(events.reset_index(drop=True), lists, dataset.sessions)
     return replace(dataset, events=whole.events, lists=lists, notices=notices, sources=sources)
 
 
-def recall_rows(key: dict[str, Any], words: list[Word], start: float = 0) -> list[dict[str, Any]]:
-    """Rows of the recall table, for a recording that began `start` seconds into the phase."""
+def recall_rows(
+    key: dict[str, Any], words: list[Word], studied: Iterable[str], start: float = 0
+) -> list[dict[str, Any]]:
+    """Rows of the recall table, for a recording that began `start` seconds into the phase.
+
+    A filler is left out unless it was studied, and then only a listener can say which it is.
+    """
+    shown = set(map(fold, studied))
     return [
         key
         | {"trial_type": "recall", "position": position, "item": word.item}
         | {"time": round(max(word.time + start, 0), 3), "spoken": True}
-        | {"confidence": word.confidence, "sounds_like": ";".join(word.sounds_like)}
-        for position, word in enumerate(words, 1)
+        | {"confidence": 0.0 if word.filler else word.confidence}
+        | {"sounds_like": ";".join(word.sounds_like)}
+        for position, word in enumerate(
+            (word for word in words if not word.filler or fold(word.item) in shown), 1
+        )
     ]

@@ -13,6 +13,7 @@ from analysis.errors import DataError
 from analysis.scoring.speech.activity import FRAMES, HOP
 from analysis.scoring.speech.audio import RATE
 from analysis.scoring.speech.decoder import Decoder
+from analysis.scoring.speech.readings import Heard
 from analysis.scoring.speech.spelling import Spelling
 
 #: Silence after each utterance, and the most sound that one passage takes, in samples.
@@ -27,10 +28,7 @@ STYLE = {
 #: The encoder's outputs that a short word takes.
 SHORT_WORD = 12
 #: Words in a second.
-FASTEST = 4
-
-#: Words, each with its probability.
-Draft = list[tuple[str, float]]
+FASTEST_TALK, FASTEST_REPEATS = 7, 4
 
 
 class Whisper:
@@ -80,19 +78,18 @@ class Passage:
         features = whisper.model.feature_extractor(np.pad(audio, (0, size - len(audio))))
         self.encoded = whisper.model.encode(features[:, : features.shape[1] // 2 * 2])
 
-    def draft(self) -> list[Draft]:
-        """Each utterance as Whisper writes them unaided."""
+    def draft(self) -> list[list[Heard]]:
+        """Each utterance as Whisper writes it unaided. A loop would mislead, and is left out."""
         starts, ends = self._edges[:-1] / RATE, (self._edges[1:] - GAP) / RATE
-        heard: list[Draft] = [[] for _ in starts]
+        heard: list[list[Heard]] = [[] for _ in starts]
         for text, start, end, probability in self._words():
             # Whisper's times take in whatever it skipped before a word, so the end says more.
             overlap = np.minimum(ends, end) - np.maximum(starts, max(start, end - 0.7))
-            heard[self.order[int(np.argmax(overlap))]].append((text, probability))
-        # More words than anyone could say in the time are a loop, which would mislead the search.
-        most = (FASTEST * frames / FRAMES for frames in self.frames)
-        return [
-            words if len(words) <= limit else [] for words, limit in zip(heard, most, strict=True)
-        ]
+            place = int(np.argmax(overlap))
+            frame = round((start - starts[place]) * FRAMES * 100 / self._length)
+            heard[self.order[place]].append(Heard(text, frame, probability))
+        pairs = zip(heard, self.frames, strict=True)
+        return [[] if _is_loop(words, frames / FRAMES) else words for words, frames in pairs]
 
     def frame(self, utterance: int, focus: np.ndarray) -> float:
         """The start of the stretch of an utterance's own sound that the decoder attends to most."""
@@ -122,3 +119,8 @@ class Passage:
             for piece in pieces
             if (text := re.sub(r"^\W+|\W+$", "", piece["word"]).lower())
         ]
+
+
+def _is_loop(words: list[Heard], seconds: float) -> bool:
+    repetitive = 2 * len({word.text for word in words}) < len(words)
+    return len(words) > seconds * (FASTEST_REPEATS if repetitive else FASTEST_TALK)

@@ -8,7 +8,7 @@ import pytest
 pytest.importorskip("faster_whisper")
 
 from analysis.data.table import REQUIRED, from_table
-from analysis.scoring.speech.readings import Reading, settle
+from analysis.scoring.speech.readings import Heard, Reading, settle
 from analysis.scoring.speech.transcriber import guiding_pool
 from analysis.scoring.speech.vocabulary import Vocabulary
 
@@ -19,8 +19,9 @@ def reading(text, chance, by_pool=0):
     return Reading(0, (), words, frames, by_sound=math.log(chance), by_pool=by_pool)
 
 
-def settled(*readings):
-    heard = settle([reading(*one) for one in readings], "en")
+def settled(*readings, draft=""):
+    draft = [Heard(text, 0, 0.9) for text in draft.split()]
+    heard = settle([reading(*one) for one in readings], draft, "en")
     return [(word.text, round(word.confidence, 2), *word.sounds_like) for word in heard]
 
 
@@ -46,6 +47,13 @@ def test_a_rival_may_join_two_words_or_part_one():
 def test_speech_that_nothing_fits_is_not_dropped_as_a_filler():
     assert settled(("um", 0.2)) == [("um", 1)]
     assert settled(("um", 1e-5)) == settled() == [("?", 0)]
+
+
+def test_the_draft_stands_where_the_search_lost_its_way():
+    talk = "there was a horse by the river"
+    assert settled(("candle", 0.5), draft=talk) == [(word, 0.9) for word in talk.split()]
+    assert settled(draft="horse") == [("horse", 0.9)]
+    assert settled(("dolphin", 0.5), draft="ball fin") == [("dolphin", 1)]
 
 
 def test_a_loop_is_one_word_and_a_real_repeat_is_two():

@@ -65,6 +65,13 @@ def test_only_what_changed_is_done_again(lab, transcribe, speak):
     assert "time" in pd.read_csv("table.csv")
 
 
+def test_a_studied_word_that_is_also_an_aside_is_kept(lab, transcribe, speak):
+    soundfile.write(lab / "0.wav", speak({1.0: "hospital", 3.0: "maybe"}, 5), 16_000)
+    assert transcribe()["words"] == 1
+    (lab / "0.lst").write_text("MAYBE\nHOSPITAL\nCOMMUTER\nWINDOW\n")
+    assert transcribe()["words"] == 2
+
+
 def test_a_change_of_pool_is_transcribed_again(lab, transcribe):
     (lab / "0.lst").write_text("ELEPHANT\nWINDOW\nHOSPITAL\n")
     (lab.parents[2] / "few.txt").write_text("elephant\nwindow\nhospital\n")

@@ -31,6 +31,12 @@ def test_words_are_timed_from_the_start_of_recall(dataset, tmp_path, destroyed):
     assert said[["trial_type", "item", "time", "spoken"]].tolist() == ["recall", "oak", 1.25, True]
 
 
+def test_a_filler_counts_only_if_it_was_studied_and_is_then_unsure():
+    words = [Word(item=item, time=1, confidence=0.9, filler=True) for item in ("um", "sorry")]
+    (row,) = transcripts.recall_rows({}, words, ["OAK", "SORRY"])
+    assert (row["position"], row["item"], row["confidence"]) == (1, "sorry", 0)
+
+
 def test_a_transcript_in_the_first_format_opens(dataset, tmp_path):
     (tmp_path / "a.wav").unlink()
     (tmp_path / "P1" / "session1-list1.json").write_text(

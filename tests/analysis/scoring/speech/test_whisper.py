@@ -24,7 +24,8 @@ def whisper(whisper_model):
 @pytest.fixture
 def hear(whisper, speak):
     def run(script, seconds, pool=()):
-        return Recogniser(whisper, pool).recognise(speak(script, seconds).astype(np.float32))
+        words = Recogniser(whisper, pool).recognise(speak(script, seconds).astype(np.float32))
+        return [word for word in words if not word.filler]
 
     return run
 
@@ -77,7 +78,15 @@ def test_a_draft_that_is_stuck_in_a_loop_is_set_aside(whisper, speak, monkeypatc
     passage = Passage(whisper, [sound, sound], [1, 0], 100)
     words = [("oak", 0.2, 0.9, 0.8), *[("elm", 1.6, 2.3, 0.9), ("ash", 1.6, 2.3, 0.9)] * 20]
     monkeypatch.setattr(passage, "_words", lambda: words)
-    assert passage.draft() == [[], [("oak", 0.8)]]
+    assert [[word.text for word in words] for words in passage.draft()] == [[], ["oak"]]
+
+
+@pytest.mark.parametrize("pool", [[], ["horse", "river", "garden", "hospital"]])
+def test_no_word_is_lost_in_fluent_talk(hear, pool):
+    talk = "I saw a big brown horse standing near the river and it made me think about the garden"
+    words = [word.item for word in hear({1: talk, 9: "hospital"}, 11, pool)]
+    wanted = ["horse", "river", "garden", "hospital"]
+    assert [word for word in words if word in wanted] == wanted
 
 
 def test_more_speech_than_one_passage_holds(hear):
