@@ -9,6 +9,7 @@ from analysis.inference.config import MARGIN
 from analysis.inference.contrast import Contrast
 from analysis.inference.estimate import UNKNOWN, Estimate
 from analysis.inference.evidence import Evidence
+from analysis.wording import arrows
 from model.errors import ModelError
 from stimuli.pairs import A_B
 
@@ -40,7 +41,7 @@ def contrasts(evidence: Evidence) -> Iterator[Test]:
         (PRIMARY, evidence.contrast, evidence.primary, ABOVE),
         (A_B, repeated, repeated.excess(rival), EITHER),
     ):
-        term = f"{name.replace('->', '→')} {'contrast' if contrast.matched else 'rate'}"
+        term = f"{arrows(name)} {'contrast' if contrast.matched else 'rate'}"
         yield Test(name, term, side, "the Hebbian prediction", excess)
 
 

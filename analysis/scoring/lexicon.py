@@ -8,6 +8,7 @@ Nothing is loaded until it is asked for, so exactly typed data never pays for it
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -27,12 +28,12 @@ class Lexicon:
     @cached_property
     def common(self) -> frozenset[str]:
         """Words used at least once in a million."""
-        return frozenset(map(fold, self._common_spellings))
+        return frozenset(self.zipf)
 
     @cached_property
     def zipf(self) -> dict[str, float]:
         """For each common word, the log10 of its uses in a billion words."""
-        bands = reversed(list(enumerate(_frequency_bands(self.language))))
+        bands = reversed(list(enumerate(self._bands)))
         return {fold(word): 9 - rarity / 100 for rarity, band in bands for word in band}
 
     @cached_property
@@ -78,13 +79,13 @@ class Lexicon:
                 yield word[:place] + marked + word[place + 1 :]
 
     @cached_property
-    def _common_spellings(self) -> list[str]:
-        return [word for band in _frequency_bands(self.language) for word in band]
+    def _bands(self) -> list[list[str]]:
+        return _frequency_bands(self.language)
 
     @cached_property
     def _accented(self) -> dict[str, list[str]]:
         spellings = defaultdict(list)
-        for word in self._common_spellings:
+        for word in chain.from_iterable(self._bands):
             if not word.isascii() and fold(word) != word:
                 spellings[fold(word)].append(word)
         return spellings

@@ -38,10 +38,10 @@ def match_responses(responses: Sequence[Response], matcher: Matcher) -> list[Res
     """The parts of a response that was split share its row and its text."""
     alone = [_matched(response, matcher) for response in responses]
     parts = [part for response in _joined(alone, matcher) for part in _parted(response, matcher)]
-    return _by_ear(parts, matcher) if matcher.rules and matcher.rules.config.unclear else parts
+    return _unclear(parts, matcher) if matcher.rules and matcher.rules.config.unclear else parts
 
 
-def _by_ear(responses: list[Response], matcher: Matcher) -> list[Response]:
+def _unclear(responses: list[Response], matcher: Matcher) -> list[Response]:
     """Credit an unclear word if it sounds like just one studied word, which is otherwise unsaid.
 
     Neither a repeat nor a prior-list intrusion is made or unmade on such evidence.

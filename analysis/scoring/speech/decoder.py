@@ -59,6 +59,7 @@ class Decoder:
         cuts = np.cumsum([len(one) for one in leads])[:-1]
         x = self._weights["embeddings/weight"][np.concatenate([one.tokens for one in growths])]
         depths = np.concatenate([one.sum(axis=1) - 1 for one in leads])
+        # Drafts of much talk can run past the last position that Whisper has.
         x += self._weights["position_encodings/encodings"].take(depths, axis=0, mode="clip")
         focus = [np.zeros((len(one.tokens), one.tree.sound[0].shape[2])) for one in growths]
         for layer in range(self._layers):

@@ -10,8 +10,6 @@ from scipy.special import softmax
 from analysis.scoring.speech.activity import FRAMES, MARGIN
 from analysis.scoring.speech.fillers import is_filler
 
-#: What stands for speech in which no word could be made out.
-UNCLEAR = "?"
 #: A word sounds like a rival unless it beats it by these odds.
 CLEAR = 20.0
 #: Log odds, for each word, under which a filler is only what Whisper wrote for want of a word.
@@ -62,6 +60,10 @@ class Heard(NamedTuple):
     sounds_like: tuple[str, ...] = ()
 
 
+#: What stands for speech in which no word could be made out.
+UNCLEAR = Heard("?", MARGIN, 0.0)
+
+
 def settle(readings: list[Reading], draft: list[Heard], language: str) -> list[Heard]:
     """The best reading's words, each with what the other readings have in its place.
 
@@ -74,9 +76,9 @@ def settle(readings: list[Reading], draft: list[Heard], language: str) -> list[H
         odds[one.words] = np.logaddexp(odds[one.words], one.odds)
     ranked = sorted(readings, key=lambda one: (-odds[one.words], -one.odds))
     if not ranked or _has_lost_its_place(best := ranked[0], draft):
-        return draft or [Heard(UNCLEAR, MARGIN, 0.0)]
+        return draft or [UNCLEAR]
     if _is_no_word(best, language):
-        return [Heard(UNCLEAR, MARGIN, 0.0)]
+        return [UNCLEAR]
     confidence = np.zeros(len(best.words))
     rivals: list[dict[str, None]] = [{} for _ in best.words]
     for one, share in zip(ranked, softmax([one.by_sound for one in ranked]), strict=True):

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from analysis.data.dataset import LIST_KEY, Dataset
 from analysis.data.table import from_table
 from analysis.errors import DataError
+from analysis.scoring.layout import Layout
 from stimuli.files import digest, read_versioned, write_atomic
 from stimuli.likeness import fold
 
@@ -90,11 +91,9 @@ def attach(dataset: Dataset, folder: Path) -> Dataset:
     """
     lists, notices, sources = dataset.lists.copy(), list(dataset.notices), dict(dataset.sources)
     rows: list[dict[str, Any]] = []
-    recordings, studied = recorded(dataset), {}
-    if recordings:
-        shown = dataset.events[dataset.events["trial_type"] == "study"]
-        studied = {at: list(items) for at, items in shown.groupby(LIST_KEY, observed=True)["item"]}
-    for index, row in recordings.items():
+    layout = Layout(dataset.events)
+    studied = {at: layout.studied(index) for index, at in enumerate(layout.keys)}
+    for index, row in recorded(dataset).items():
         recording, path = Path(row["recording"]), transcript_path(folder, row)
         transcript = load(path, recording)
         if transcript is None:
@@ -106,7 +105,7 @@ def attach(dataset: Dataset, folder: Path) -> Dataset:
             lists.loc[index, "interrupted"] = True
             notices.append(f"{transcript.problem} Its list is counted as interrupted.")
         key = {name: row[name] for name in (*LIST_KEY, "condition") if name in dataset.events}
-        words = studied.get(tuple(row[name] for name in LIST_KEY), [])
+        words = studied.get((row["subject"], row["session"], row["list"]), [])
         rows += recall_rows(key, transcript.words, words, row["recording_start"])
     events = pd.concat([dataset.events, pd.DataFrame(rows)]) if rows else dataset.events
     whole = from_table(events.reset_index(drop=True), lists, dataset.sessions)

@@ -31,12 +31,12 @@ def decoder_weights(path: Path) -> dict[str, np.ndarray]:
                 arrays[name] = _floats(np.frombuffer(file.read(size), kind).reshape(shape))
             else:
                 file.seek(size, 1)
-        aliases = [(text(), text()) for _ in range(number("I"))]
+        aliases = {text(): text() for _ in range(number("I"))}
     for name, array in arrays.items():
         scale = f"{name}_scale"
-        if (divisor := arrays.get(dict(aliases).get(scale, scale))) is not None:
+        if (divisor := arrays.get(aliases.get(scale, scale))) is not None:
             array /= divisor[..., None]
-    arrays |= {alias: arrays[name] for alias, name in aliases if name in arrays}
+    arrays |= {alias: arrays[name] for alias, name in aliases.items() if name in arrays}
     return {name.removeprefix("decoder/"): array for name, array in arrays.items()}
 
 
