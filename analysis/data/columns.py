@@ -6,7 +6,7 @@ Tables repeat a few values millions of times, so each distinct value is read onc
 import math
 import re
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
@@ -36,11 +36,10 @@ def refuse(rows: pd.Index, bad: NDArray[np.bool_], problem: str) -> NoReturn:
 
 
 def factorize(column: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
-    """As `pd.factorize`, which first copies and scans text that is held in Python strings."""
-    if getattr(column.dtype, "storage", None) == "python":
-        codes, values = pd.factorize(np.asarray(column.array))
-        return codes, pd.Index(values, dtype=object)
+    """As `pd.factorize`, but the values of a categorical come as themselves."""
     codes, values = pd.factorize(column)
+    if isinstance(values, pd.CategoricalIndex):
+        return codes, values.categories.take(values.codes)
     return codes, values
 
 
@@ -70,18 +69,31 @@ def merged(codes: NDArray[Any], texts: list[str]) -> tuple[NDArray[np.int32], li
 
 
 def text_array(codes: NDArray[Any], texts: list[str]) -> Any:
-    """Plain text whose rows share their strings, so that a row costs about 8 bytes."""
     return pd.Series(texts, dtype=str).array.take(codes)
-
-
-def shared_strings() -> AbstractContextManager[Any]:
-    """Within this, rows share their strings even if pyarrow is there, which copies each one."""
-    context: AbstractContextManager[Any] = pd.option_context("mode.string_storage", "python")
-    return context
 
 
 def text(column: pd.Series) -> Any:
     return text_array(*distinct(column))
+
+
+def category_array(codes: NDArray[Any], texts: list[str]) -> Any:
+    """Text as a categorical, in which a row costs a byte or two. It sorts as text does."""
+    return pd.Categorical(pd.Series(texts, dtype=str)).take(codes)
+
+
+def categories(column: pd.Series) -> Any:
+    return category_array(*distinct(column))
+
+
+def without_categories(table: pd.DataFrame) -> pd.DataFrame:
+    """With the values themselves in place of each categorical column."""
+    plain = {
+        name: column.cat.categories.array.take(column.array.codes, allow_fill=True)
+        if isinstance(column.dtype, pd.CategoricalDtype)
+        else column
+        for name, column in table.items()
+    }
+    return pd.DataFrame(plain, table.index, copy=False)
 
 
 def without_decimals(value: str) -> str:

@@ -12,7 +12,8 @@ LIST_KEY = [*SESSION_KEY, "list"]
 
 @dataclass(frozen=True)
 class Dataset:
-    #: The recall table, sorted by list and then study, cue and recall in position order.
+    #: The recall table, sorted by list and then study, cue and recall in position order. Its
+    #: text is held as categoricals, since it may have millions of rows.
     events: pd.DataFrame
     #: One row per list, in the same order.
     lists: pd.DataFrame

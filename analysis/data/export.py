@@ -58,7 +58,7 @@ def export(
             if name in table and new is not None:
                 key = LIST_KEY[: LIST_KEY.index(name) + 1]
                 table = table.assign(**{name: table[key].merge(new, how="left")["new"].to_numpy()})
-        table = table.assign(subject=columns.text_array(rows, [codes[one] for one in subjects]))
+        table = table.assign(subject=columns.category_array(rows, [codes[one] for one in subjects]))
         ranks = np.argsort(np.argsort([codes[one] for one in subjects]))
         return table.take(np.argsort(ranks[rows], kind="stable")).reset_index(drop=True)
 
@@ -123,7 +123,7 @@ def left_out(dataset: Dataset, keep: Collection[str] = ()) -> list[str]:
 def _codes(events: pd.DataFrame) -> dict[str, str]:
     """In the order of a hash of each person's rows, which tells nothing that the rows do not."""
     rows = pd.util.hash_pandas_object(events[["trial_type", "position", "item"]], index=False)
-    people = rows.groupby(events["subject"].array, sort=False)
+    people = rows.groupby(events["subject"].array, sort=False, observed=True)
     hashes = {
         str(subject): hashlib.sha256(own.to_numpy().tobytes()).digest() for subject, own in people
     }

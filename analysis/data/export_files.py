@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from recallab.analysis.data.columns import among, distinct, factorize
-from recallab.analysis.data.dataset import LIST_KEY, Dataset
+from recallab.analysis.data.columns import among, factorize
+from recallab.analysis.data.dataset import LIST_KEY, SESSION_KEY, Dataset
 from recallab.analysis.data.dictionary import OPPORTUNITY_VARIABLES, VARIABLES, Variable
 from recallab.analysis.data.keys import changes
-from recallab.analysis.data.table import flat, rows_in
+from recallab.analysis.data.table import flat_categories, rows_in
 from recallab.analysis.data.to_json import to_json
 from recallab.analysis.data.write import ROWS_AT_ONCE, encoded, header_line, lines, text_parts
 
@@ -92,11 +92,13 @@ def contents(
     """
     rules = excluded.rename(columns={"rule": "excluded"})
     lists = dataset.lists.merge(rules, how="left", on=LIST_KEY).fillna({"excluded": ""})
-    lists = lists.assign(simulated=_per_list(dataset, "simulated"))
+    simulated = dataset.sessions["simulated"].array
+    lists = lists.assign(simulated=simulated.take(rows_in(dataset.sessions, lists, SESSION_KEY)))
     at = rows_in(lists, dataset.events, LIST_KEY)
     described = VARIABLES | OPPORTUNITY_VARIABLES | kept
-    description = _description(dataset, {name: described[name] for name in flat(dataset, slice(0))})
-    yield from _event_files(dataset, lists, at)
+    events = flat_categories(dataset)
+    description = _description(dataset, {name: described[name] for name in events})
+    yield from _event_files(events, lists, at)
     tables = {
         "tables/lists.csv": lists.drop(columns=["recording", "recording_start"]),
         SESSIONS: dataset.sessions,
@@ -120,13 +122,13 @@ def _batches(events: pd.DataFrame) -> Iterator[slice]:
     return (slice(*pair) for pair in pairwise(bounds))
 
 
-def _event_files(dataset: Dataset, lists: pd.DataFrame, at: Any) -> Files:
+def _event_files(events: pd.DataFrame, lists: pd.DataFrame, at: Any) -> Files:
     """A file for each participant, and then the same lines in one file, with two more columns."""
-    header = header_line(flat(dataset, slice(0)))
+    header = header_line(events)
     with TemporaryFile() as everyone:
         everyone.write(encoded([f"{header},serial_position,excluded"]))
-        for batch in _batches(dataset.events):
-            rows = flat(dataset, batch)
+        for batch in _batches(events):
+            rows = events.iloc[batch]
             more = {
                 "serial_position": _serial_positions(rows, at[batch]),
                 "excluded": lists["excluded"].array.take(at[batch]),
@@ -142,42 +144,39 @@ def _event_files(dataset: Dataset, lists: pd.DataFrame, at: Any) -> Files:
 
 
 def _psifr_parts(events: pd.DataFrame, lists: pd.DataFrame, at: Any) -> Iterator[bytes]:
-    lists = lists.assign(list=lists.groupby("subject").cumcount() + 1)
+    lists = lists.assign(list=lists.groupby("subject", observed=True).cumcount() + 1)
     for batch in _batches(events):
         table = _for_psifr(events.iloc[batch], lists, at[batch])
         yield encoded([header_line(table)] * (not batch.start) + lines(table))
 
 
-def _per_list(dataset: Dataset, name: str) -> Any:
-    key = LIST_KEY[:2]
-    return dataset.lists[key].merge(dataset.sessions[[*key, name]], how="left")[name].array
-
-
 def _serial_positions(events: pd.DataFrame, at: Any) -> Any:
     studied = events["position"].where(among(events["trial_type"], ["study"]))
-    codes, items = distinct(events["scored_item"])
-    return studied.groupby(at * len(items) + codes, sort=False).transform("min").astype("Int64")
+    return studied.groupby(_words(events, at), sort=False).transform("min").astype("Int64")
+
+
+def _words(events: pd.DataFrame, at: Any) -> Any:
+    """A number that the rows of one list share if they stand for the same studied word."""
+    codes, items = factorize(events["scored_item"])
+    return at * len(items) + codes
 
 
 def _for_psifr(events: pd.DataFrame, lists: pd.DataFrame, at: Any) -> pd.DataFrame:
     """psifr knows nothing of sessions, cues or scoring."""
-    scored, is_cue = distinct(events["scored_item"])[0], among(events["trial_type"], ["cue"])
-    cues = np.full(len(lists), -1)
-    cues[at[is_cue]] = scored[is_cue]
-    retyped = pd.Series(
-        among(events["trial_type"], ["recall"]) & (scored == cues[at]), events.index
-    )
+    words, is_cue = _words(events, at), among(events["trial_type"], ["cue"])
+    retyped = among(events["trial_type"], ["recall"]) & np.isin(words, words[is_cue])
+    intrusion = among(events["scored_item"], [""])
     table = pd.DataFrame(
         {
             "subject": events["subject"],
             "list": lists["list"].to_numpy()[at],
             "trial_type": events["trial_type"],
-            "position": events["position"] - retyped.groupby(at).cumsum(),
-            "item": events["scored_item"].mask(among(events["scored_item"], [""]), events["item"]),
+            "position": events["position"] - pd.Series(retyped).groupby(at).cumsum().to_numpy(),
+            "item": np.where(intrusion, events["item"], events["scored_item"]),
         }
         | {name: lists[name].array.take(at) for name in ("session", "condition", "simulated")}
     )
-    return table[(lists["excluded"] == "").to_numpy()[at] & ~retyped]
+    return table[(lists["excluded"].array.take(at) == "") & ~retyped]
 
 
 def _description(dataset: Dataset, variables: dict[str, Variable]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from recallab.analysis.data import columns
-from recallab.analysis.data.columns import answers, flags, numbers, refuse, text
+from recallab.analysis.data.columns import answers, categories, flags, numbers, refuse, text
 from recallab.analysis.data.dataset import LIST_KEY, SESSION_KEY, Dataset
 from recallab.analysis.data.keys import CUE, STUDY, TRIAL_TYPES, Events, changes
 from recallab.analysis.errors import DataError
@@ -20,20 +20,20 @@ Facts = dict[str, tuple[Reader, Any]]
 
 TIMING_COLUMNS = [f"timing_{name}" for name in ("word", "gap", "jitter", "distractor", "recall")]
 EVENT_COLUMNS: dict[str, Reader] = {
-    "condition": text,
-    "role": text,
+    "condition": categories,
+    "role": categories,
     "time": numbers,
     "submit_time": numbers,
     "unfinished": flags,
     "spoken": flags,
     "confidence": numbers,
-    "sounds_like": text,
+    "sounds_like": categories,
     "checked": flags,
-    "judgement": text,
+    "judgement": categories,
     "judgement_time": numbers,
-    "scored_item": text,
-    "outcome": text,
-    "method": text,
+    "scored_item": categories,
+    "outcome": categories,
+    "method": categories,
     "doubtful": flags,
     "raw_position": columns.whole_numbers,
     "simulated": flags,
@@ -79,12 +79,12 @@ def from_table(
     rows = Events(frame)
     _check_cues(rows)
     table = {
-        "subject": columns.text_array(rows.subject, rows.subjects),
+        "subject": columns.category_array(rows.subject, rows.subjects),
         "session": rows.session,
         "list": rows.number,
-        "trial_type": columns.text_array(rows.kind, TRIAL_TYPES),
+        "trial_type": columns.category_array(rows.kind, TRIAL_TYPES),
         "position": rows.position,
-        "item": columns.text_array(rows.item, rows.items),
+        "item": columns.category_array(rows.item, rows.items),
     }
     facts_only = (LIST_FACTS.keys() | SESSION_FACTS.keys()) - EVENT_COLUMNS.keys()
     for name in frame.columns:
@@ -93,29 +93,27 @@ def from_table(
     events = pd.DataFrame(table, copy=False)
     starts = rows.list_starts
     run_with = [name for name in RUN_WITH if name in events and _same_within(events[name], starts)]
-    of_lists = _facts(events.loc[starts, LIST_KEY], starts, frame, rows, lists, LIST_FACTS)
+    firsts = columns.without_categories(events.loc[starts, LIST_KEY + run_with])
+    of_lists = _facts(firsts[LIST_KEY], frame, rows, lists, LIST_FACTS)
     return Dataset(
         events,
-        of_lists.assign(**{name: events[name].array.take(starts) for name in run_with}),
-        _facts(
-            events.loc[rows.session_starts, SESSION_KEY],
-            rows.session_starts,
-            frame,
-            rows,
-            sessions,
-            SESSION_FACTS,
-        ),
+        of_lists.assign(**{name: firsts[name].array for name in run_with}),
+        _facts(firsts.loc[rows.session_starts, SESSION_KEY], frame, rows, sessions, SESSION_FACTS),
         notices=rows.notices,
     )
 
 
-def flat(dataset: Dataset, rows: slice = slice(None)) -> pd.DataFrame:
+def flat(dataset: Dataset) -> pd.DataFrame:
     """The events with the facts of their lists and sessions: one table that reads back whole.
 
     Facts that are at their defaults throughout, and the paths of recordings, are left out.
-    `rows` picks a part of it.
     """
-    events = dataset.events.iloc[rows]
+    return columns.without_categories(flat_categories(dataset))
+
+
+def flat_categories(dataset: Dataset) -> pd.DataFrame:
+    """As `flat`, with its text and its facts as categoricals: a fraction of the room."""
+    events = dataset.events
     added: dict[str, Any] = {}
     for table, key, facts in (
         (dataset.lists, LIST_KEY, LIST_FACTS),
@@ -134,7 +132,7 @@ def flat(dataset: Dataset, rows: slice = slice(None)) -> pd.DataFrame:
             names += [name for name in held if (table[name] != "").any()]
         if names:
             at = rows_in(table, events, key)
-            added |= {name: table[name].array.take(at) for name in names}
+            added |= {name: pd.Categorical(table[name]).take(at) for name in names}
     return events.assign(**added)
 
 
@@ -154,7 +152,7 @@ def _same_within(column: pd.Series, starts: NDArray[np.intp]) -> bool:
 
 
 def _as_given(column: pd.Series) -> Any:
-    return text(column) if isinstance(column.dtype, pd.CategoricalDtype) else column.array
+    return categories(column) if isinstance(column.dtype, pd.CategoricalDtype) else column.array
 
 
 def _check_cues(rows: Events) -> None:
@@ -173,19 +171,14 @@ def _check_cues(rows: Events) -> None:
 
 
 def _facts(
-    keys: pd.DataFrame,
-    starts: NDArray[np.intp],
-    frame: pd.DataFrame,
-    rows: Events,
-    given: pd.DataFrame | None,
-    facts: Facts,
+    keys: pd.DataFrame, frame: pd.DataFrame, rows: Events, given: pd.DataFrame | None, facts: Facts
 ) -> pd.DataFrame:
-    """One row for each of `keys`, whose events begin at `starts`."""
-    table = keys.reset_index(drop=True)
+    """One row for each of `keys`, whose index says where their events begin."""
+    table, starts = keys.reset_index(drop=True), keys.index.to_numpy()
     key = list(keys.columns)
     for name, (read, _) in facts.items():
         if name in frame and (given is None or name not in given):
-            table[name] = _one_each(frame[name], read, starts, rows)
+            table[name] = _one_each(frame[name], categories if read is text else read, starts, rows)
     if given is not None and len(given):
         table = _join(table, given, key)
     for name, (read, default) in facts.items():

@@ -61,16 +61,27 @@ def header_line(frame: pd.DataFrame, mark: str = ",") -> str:
 
 def lines(frame: pd.DataFrame, mark: str = ",") -> list[str]:
     """Each row as `to_csv` writes it, but several times as fast: a value is formatted only once."""
-    cells = []
+    parts: list[tuple[Any, list[str]]] = []
     for _, column in frame.items():
-        codes, values = factorize(column)
-        if pd.api.types.is_numeric_dtype(column):
-            texts = list(map(str, values.to_numpy() if column.dtype == "f4" else values.tolist()))
-        else:
-            texts = _texts(values.tolist(), mark)
-        cells.append(np.array([*texts, ""], object)[codes].tolist())
+        codes, texts = _cells(column, mark)
+        # Neighbours with few values are joined once for each pair of values, not for each row.
+        if parts and len(parts[-1][1]) * len(texts) < len(frame) / 10:
+            before, heads = parts.pop()
+            codes, texts = before * len(texts) + codes, [h + mark + t for h in heads for t in texts]
+        parts.append((codes, texts))
+    cells = (np.array(texts, object)[codes].tolist() for codes, texts in parts)
     rows = list(map(mark.join, zip(*cells, strict=True)))
-    return rows if len(cells) > 1 else [row or '""' for row in rows]
+    return rows if frame.shape[1] > 1 else [row or '""' for row in rows]
+
+
+def _cells(column: pd.Series, mark: str) -> tuple[Any, list[str]]:
+    """Each row's code, and how each code is written."""
+    codes, values = factorize(column)
+    if pd.api.types.is_numeric_dtype(values):
+        texts = list(map(str, values.to_numpy() if column.dtype == "f4" else values.tolist()))
+    else:
+        texts = _texts(values.tolist(), mark)
+    return (codes + 1, ["", *texts]) if (codes < 0).any() else (codes, texts)
 
 
 def encoded(rows: list[str]) -> bytes:

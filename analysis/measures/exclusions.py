@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from recallab.analysis.data.dataset import LIST_KEY, SESSION_KEY, Dataset
+from recallab.analysis.data.table import rows_in
 from recallab.analysis.errors import DataError
 from recallab.analysis.measures.config import Exclusions
 
@@ -56,9 +58,10 @@ def refuse_mixture(sessions: pd.DataFrame) -> None:
 
 def only(dataset: Dataset, lists: pd.DataFrame) -> Dataset:
     """The part of a dataset that belongs to these lists."""
+    events = dataset.events
     return replace(
         dataset,
-        events=dataset.events.merge(lists[LIST_KEY]),
+        events=events[rows_in(lists, events, LIST_KEY) >= 0].reset_index(drop=True),
         lists=dataset.lists.merge(lists[LIST_KEY]),
         sessions=dataset.sessions.merge(lists[SESSION_KEY].drop_duplicates()),
     )
@@ -70,10 +73,8 @@ def _rules(dataset: Dataset, config: Exclusions) -> list[tuple[str, str, "pd.Ser
     def per_session(values: pd.Series) -> pd.Series:
         return values.groupby([lists[key] for key in SESSION_KEY]).transform("sum")
 
-    def per_list(table: pd.DataFrame, column: str) -> pd.Series:
-        return lists[LIST_KEY].merge(table, how="left")[column].set_axis(lists.index)
-
-    notes = per_list(dataset.sessions[[*SESSION_KEY, "took_notes"]], "took_notes")
+    sessions = dataset.sessions
+    notes = sessions["took_notes"].iloc[rows_in(sessions, lists, SESSION_KEY)].set_axis(lists.index)
 
     # Where only a list's accuracy is known, it rests on at least one answer.
     accuracy = lists["distractor_accuracy"]
@@ -82,8 +83,8 @@ def _rules(dataset: Dataset, config: Exclusions) -> list[tuple[str, str, "pd.Ser
 
     # An interrupted list says nothing of how well someone recalls.
     whole = ~lists["interrupted"]
-    correct = dataset.events.loc[dataset.events["outcome"] == "correct", LIST_KEY]
-    recalls = per_list(correct.value_counts().reset_index(), "count").fillna(0)
+    correct = (dataset.events["outcome"] == "correct").to_numpy()
+    recalls = np.bincount(rows_in(lists, dataset.events, LIST_KEY)[correct], minlength=len(lists))
     judged, recalled = per_session(whole), per_session(recalls * whole)
 
     return [

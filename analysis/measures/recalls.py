@@ -11,7 +11,9 @@ import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
+from recallab.analysis.data.columns import without_categories
 from recallab.analysis.data.dataset import LIST_KEY
+from recallab.analysis.data.keys import STUDY, TRIAL_TYPES
 from recallab.analysis.data.table import REQUIRED
 from recallab.analysis.errors import DataError
 from recallab.model.trials import Trials
@@ -25,8 +27,7 @@ PAD = -1
 #: An intrusion or a repeated recall.
 BREAK = -2
 
-TRIAL_TYPES = ("study", "cue", "recall")
-_STUDY = 0
+_N_TYPES = len(TRIAL_TYPES)
 _PER_LIST = (
     *("pattern", "outputs", "cued", "times", "items"),
     *("item_rows", "output_rows", "pool", "allowed"),
@@ -136,7 +137,7 @@ def encode(events: pd.DataFrame, lists: pd.DataFrame | None = None) -> Recalls:
     word, words = events["scored_item" if "scored_item" in events else "item"].array.factorize()
     order, sizes = _in_order(*_runs(events, key), kinds, kind, position.to_numpy(np.int64))
     orders, items, item_rows, outputs, output_rows, cued = _fill(order, sizes, word, len(words))
-    if not sizes[:, _STUDY].all() or ((items == PAD) & (item_rows != PAD)).any():
+    if not sizes[:, STUDY].all() or ((items == PAD) & (item_rows != PAD)).any():
         raise DataError("Every list needs study rows, and every study row an item.")
 
     times = np.broadcast_to(np.nan, outputs.shape)
@@ -184,7 +185,7 @@ def _in_order(
     ends: Ints, lists: Ints, kinds: Ints, kind: Ints, position: Ints
 ) -> tuple[Rows, Ints]:
     """The rows by list, type and position, and how many each [list, type] has."""
-    sizes = np.zeros((lists.max() + 1 if len(lists) else 0, len(TRIAL_TYPES)), dtype=np.int64)
+    sizes = np.zeros((lists.max() + 1 if len(lists) else 0, _N_TYPES), dtype=np.int64)
     for run, end in enumerate(ends):
         for event in range(ends[run - 1] if run else 0, end):
             sizes[lists[run], kinds[kind[event]]] += 1
@@ -221,8 +222,8 @@ def _described(
 
     columns = {name: events[name].array.take(first_rows) for name in key + facts(events)}
     if lists is not None:
-        found = pd.DataFrame(columns)[key].merge(lists[key + facts(lists)], how="left")
-        columns |= {name: found[name] for name in facts(lists)}
+        plain = without_categories(pd.DataFrame(columns))
+        columns = dict(plain) | dict(plain[key].merge(lists[key + facts(lists)], how="left"))
     columns.setdefault("session", np.ones(len(first_rows), dtype=np.int64))
     columns.setdefault("condition", pd.array([""], dtype="str").repeat(len(first_rows)))
     return pd.DataFrame(columns, copy=False)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from recallab.analysis.measures.recalls import PAD, Bools, Ints, Recalls
@@ -33,7 +34,7 @@ class Chances:
     """One entry for each pair in each list that holds it."""
 
     row: Ints
-    kind: NDArray[np.str_]
+    kind: pd.Categorical
     source: Ints
     target: Ints
     backward: Bools
@@ -54,23 +55,23 @@ def chances(recalls: Recalls, find: PairFinder = critical_pairs) -> Chances:
     pairs = [pair for of_pattern in found for pair in of_pattern]
     per_pattern = np.array([len(of_pattern) for of_pattern in found], dtype=np.int64)
     per_list = per_pattern[recalls.pattern]
-    row = np.repeat(np.arange(len(recalls)), per_list)
+    row = np.repeat(np.arange(len(recalls), dtype=np.int32), per_list)
     offset = _starts(per_pattern)[recalls.pattern] - _starts(per_list)
     pair = np.arange(len(row)) + offset[row]
 
     def column(name: str, dtype: type) -> NDArray[Any]:
         return np.array([getattr(p, name) for p in pairs], dtype=dtype)[pair]
 
-    source, target = column("source", np.int64), column("target", np.int64)
+    source, target = column("source", np.int32), column("target", np.int32)
     left, reached = recalls.output_position[row, source], recalls.output_position[row, target]
     goes_on = np.pad(is_transition(recalls), ((0, 0), (0, 2)))
     possible = goes_on[row, left] & (reached > left)
     if recalls.allowed is not None:
         possible &= recalls.allowed[row, source, target]
-    outputs_so_far = np.pad(recalls.outputs >= 0, ((0, 0), (0, 1))).cumsum(axis=1)
+    outputs_so_far = np.pad(recalls.outputs >= 0, ((0, 0), (0, 1))).cumsum(axis=1, dtype=np.int32)
     return Chances(
         row=row,
-        kind=column("kind", str),
+        kind=pd.Categorical(np.array([p.kind for p in pairs], object)).take(pair),
         source=source,
         target=target,
         backward=column("backward", bool),

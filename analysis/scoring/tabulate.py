@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recallab.analysis.data.columns import text_array
+from recallab.analysis.data.columns import category_array
 from recallab.analysis.data.table import OUTCOMES
 from recallab.analysis.scoring.layout import Layout
 from recallab.analysis.scoring.responses import Response
@@ -77,10 +77,10 @@ class Scores:
             for name in set(columns) - {"position", "item"}:
                 last = name in ("submit_time", "unfinished")
                 columns[name] = columns[name].take(rows["last_row" if last else "row"])
-            columns |= {"position": self._positions(), "item": text_array(rows["item"], texts)}
-        columns["scored_item"] = text_array(rows["scored_item"], texts)
-        columns["outcome"] = text_array(outcomes, ["", *OUTCOMES])
-        columns["method"] = text_array(rows["method"], list(self.methods))
+            columns |= {"position": self._positions(), "item": category_array(rows["item"], texts)}
+        columns["scored_item"] = category_array(rows["scored_item"], texts)
+        columns["outcome"] = category_array(outcomes, ["", *OUTCOMES])
+        columns["method"] = category_array(rows["method"], list(self.methods))
         columns["doubtful"] = rows["doubtful"].copy()
         columns["raw_position"] = raw_positions[rows["row"]]
         return pd.DataFrame(columns, copy=False)

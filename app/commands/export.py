@@ -42,14 +42,12 @@ def export(
 ) -> Outcome:
     """Write a de-identified data set to share, with tables for psifr and R."""
     from recallab.analysis.data import export as sharing
-    from recallab.analysis.data.columns import shared_strings
     from recallab.analysis.measures.exclusions import exclude
     from recallab.loading import scored
 
     folder = out or study.export
     outputs.check_folder(study, folder, data)
-    with shared_strings():
-        dataset = scored(study, data, studied, recalled, subject=subject, use="export")
+    dataset = scored(study, data, studied, recalled, subject=subject, use="export")
     kept = [name.strip() for names in keep or () for name in names.split(",")]
     excluded = exclude(dataset, study.config.exclusions).excluded
     fitted = None
@@ -60,8 +58,7 @@ def export(
 
         fitted = opportunities_in(dataset, AnalysisSettings(**dict(study.config)), method(study))
     settings = study.config.model_dump(mode="json")
-    with shared_strings():
-        codes = sharing.export(dataset, excluded, settings, folder, fitted, kept, bids)
+    codes = sharing.export(dataset, excluded, settings, folder, fitted, kept, bids)
     for notice in dataset.notices:
         say(notice)
 

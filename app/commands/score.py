@@ -34,8 +34,7 @@ def score(
 ) -> Outcome:
     """Write the recall table with every response scored."""
     from recallab import loading
-    from recallab.analysis.data.columns import shared_strings
-    from recallab.analysis.data.table import OUTCOMES, flat
+    from recallab.analysis.data.table import OUTCOMES, flat_categories
     from recallab.analysis.data.write import write_table
     from recallab.analysis.scoring.annotations import write_annotations
     from recallab.analysis.wording import counted
@@ -45,17 +44,16 @@ def score(
     outputs.check_table(study, out, "scored_item", data)
     if ann is not None:
         outputs.check_folder(study, ann, data)
-    with shared_strings():
-        dataset = loading.load(study, data, studied, recalled, subject)
-        dataset = loading.score_in(study, dataset, exact, rescore)
-        log_use(study, dataset, "score")
-        annotations = [] if ann is None else write_annotations(dataset, ann)
-        write_table(flat(dataset), out)
+    dataset = loading.load(study, data, studied, recalled, subject)
+    dataset = loading.score_in(study, dataset, exact, rescore)
+    log_use(study, dataset, "score")
+    annotations = [] if ann is None else write_annotations(dataset, ann)
+    write_table(flat_categories(dataset), out)
 
     events = dataset.events
     totals = events["outcome"].value_counts()
     outcomes = {name: int(totals.get(name, 0)) for name in OUTCOMES}
-    methods = events["method"].value_counts().drop("", errors="ignore").to_dict()
+    methods = {name: n for name, n in events["method"].value_counts().items() if name and n}
     doubtful = int(events["doubtful"].sum())
     people = counted(dataset.lists["subject"].nunique(), "participant")
     lines = [f"Scored {counted(len(dataset.lists), 'list')} of {people}.", ""]
