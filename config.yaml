@@ -31,7 +31,6 @@ timing:
 scoring:
   typos: true                 # credit clear misspellings of a studied word
   plurals: true               # credit dogs for dog, and dog for dogs
-  unclear: false              # credit the rival words in transcripts made by 0.2.0
   accept: {}                  # other answers to credit, as {sofa: couch}
 
 # Spoken recall.

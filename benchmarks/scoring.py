@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from recallab.analysis.data.columns import text_array
+from recallab.analysis.data.columns import category_array
 from recallab.analysis.data.dataset import Dataset
 from recallab.analysis.data.table import REQUIRED, from_table
 from recallab.analysis.scoring.config import Scoring
@@ -109,11 +109,11 @@ def size(responses: int) -> None:
         texts.append(word[:place] + letter + word[place + 1 :])
     number = np.repeat(np.arange(n), 26)
     table = {
-        "subject": text_array(number // 24, [f"P{i}" for i in range(n // 24 + 1)]),
+        "subject": category_array(number // 24, [f"P{i}" for i in range(n // 24 + 1)]),
         "list": number % 24,
-        "trial_type": text_array(np.tile([0] * 16 + [1] * 10, n), ["study", "recall"]),
+        "trial_type": category_array(np.tile([0] * 16 + [1] * 10, n), ["study", "recall"]),
         "position": np.tile([*range(1, 17), *range(1, 11)], n),
-        "item": text_array(np.hstack([studied, typed]).ravel(), texts),
+        "item": category_array(np.hstack([studied, typed]).ravel(), texts),
     }
     data = from_table(pd.DataFrame(table, copy=False))
     del table, number

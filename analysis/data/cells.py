@@ -19,7 +19,7 @@ from recallab.files import sheets
 
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
-CELLS_AT_ONCE = 400_000
+CELLS_AT_ONCE = 200_000
 TIMES = {one for name in ("time", "time_ms", "submit_time") for one in spellings(name)}
 Tables = Iterator[tuple[str, pd.DataFrame]]
 
@@ -167,7 +167,7 @@ def _assemble(
     """Without empty rows, and without the header where it comes again, as in joined files."""
     header = [title.strip() for title in header]
     texts: list[dict[str, int]] = [{"": 0} for _ in header]
-    coded = [[np.zeros(0, np.int32)] for _ in header]
+    coded = [[np.zeros(0, np.int8)] for _ in header]
     kept = [np.zeros(0, bool)]
     for cells in parts:
         filled, differs = np.zeros((2, len(cells)), bool)
@@ -178,16 +178,16 @@ def _assemble(
                 continue
             codes, values = pd.factorize(cells[at].to_numpy())
             recode = [known.setdefault(value, len(known)) for value in _cleaned(values.tolist())]
-            coded[at].append(column := np.array(recode, np.int32)[codes])
+            coded[at].append(column := np.array(recode, np.min_scalar_type(-len(known)))[codes])
             filled |= column != 0
             differs |= column != known.get(header[at], -1)
         kept.append(filled & differs)
-    rows = np.flatnonzero(np.concatenate(kept))
+    rows = np.concatenate(kept)
     frame = pd.DataFrame(
         {at: _column(coded[at], rows, known) for at, known in enumerate(texts)}, copy=False
     )
     frame.columns = pd.Index(header)
-    frame.index = row_labels(name, rows + header_row + 2)
+    frame.index = row_labels(name, np.flatnonzero(rows) + header_row + 2)
     return frame
 
 

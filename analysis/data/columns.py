@@ -53,7 +53,7 @@ def distinct(column: pd.Series) -> tuple[NDArray[np.int32], list[str]]:
 
 def values(column: pd.Series) -> list[str]:
     """The texts that occur in a column."""
-    return distinct(column.drop_duplicates())[1]
+    return distinct(pd.Series(column.unique()))[1]
 
 
 def among(column: pd.Series, wanted: Collection[str]) -> NDArray[np.bool_]:
@@ -78,7 +78,8 @@ def text(column: pd.Series) -> Any:
 
 def category_array(codes: NDArray[Any], texts: list[str]) -> Any:
     """Text as a categorical, in which a row costs a byte or two. It sorts as text does."""
-    return pd.Categorical(pd.Series(texts, dtype=str)).take(codes)
+    names = pd.Categorical(pd.Series(texts, dtype=str))
+    return pd.Categorical.from_codes(names.codes[codes], dtype=names.dtype)
 
 
 def categories(column: pd.Series) -> Any:

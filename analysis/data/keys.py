@@ -55,7 +55,7 @@ class Events:
             refuse(frame.index, unnamed, "item is empty; a study or cue row needs its word.")
         position = np.zeros(len(frame), np.int64)
         position[~empty] = whole_numbers(frame["position"][~empty])
-        order = np.lexsort((position, kind, number, session, subject))
+        order = np.lexsort((position, kind, number, session, subject)).astype(np.int32)
         self._has_empty = bool(empty.any())
         if self._has_empty:
             self.notices.append(f"Recall rows with an empty item were left out: {empty.sum():,}.")
@@ -63,7 +63,8 @@ class Events:
         #: The row of `frame` behind each event.
         self.order = order = order[~empty[order]]
         self.subject, self.session, self.number = subject[order], session[order], number[order]
-        self.kind, self.item = kind[order], item[order]
+        self.kind, self.item, position = kind[order], item[order], position[order]
+        del subject, session, number, item  # each may have millions of rows
         new_session = changes(self.subject) | changes(self.session)
         new_list = new_session | changes(self.number)
         self.session_starts = np.flatnonzero(new_session)
@@ -72,7 +73,7 @@ class Events:
         if (unstudied := new_list & (self.kind != STUDY)).any():
             name = self._list_name(int(unstudied.argmax()))
             refuse(self.labels, unstudied, f"{name} has no study rows. Add them, or remove it.")
-        self.position = self._positions(position[order], new_list | changes(self.kind))
+        self.position = self._positions(position, new_list | changes(self.kind))
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -106,21 +107,19 @@ class Events:
 
     def _positions(self, given: NDArray[np.int64], new: NDArray[np.bool_]) -> NDArray[np.int64]:
         """Positions from 1. A gap would make neighbours of two words that were not."""
-        step = np.diff(given, prepend=0)
-        step[new] = 1
-        if (step == 0).any():
-            at = int((step == 0).argmax())
+        if (twice := ~new & ~changes(given)).any():
+            at = int(twice.argmax())
             refuse(
                 self.labels,
-                step == 0,
+                twice,
                 f"{self._list_name(at)} already has {TRIAL_TYPES[self.kind[at]]} position "
                 f"{given[at]} ({place(self.labels, at - 1)}). Remove the copy or, if list numbers "
                 "start again, add a session column.",
             )
         starts = np.flatnonzero(new)
-        gaps = step > 1
+        gaps = ~new & np.append(False, np.diff(given) > 1)
         late = self._late_starts(starts, given)
-        moved = ~new & (np.diff(self.order, prepend=0) < 0)
+        moved = ~new & np.append(False, self.order[1:] < self.order[:-1])
         if gaps.any() or (given[starts] > 1).any() or moved.any():
             self._check_order_of_recall(gaps, moved, starts, given)
         if not (self._has_empty or (gaps & (self.kind == RECALL)).any()):
@@ -128,7 +127,8 @@ class Events:
         self._refuse_late(late & (self.kind == STUDY), given)
         if (gaps := gaps | late).any():
             self._check_gaps(gaps, moved, given)
-        position = np.arange(1, len(new) + 1) - np.repeat(starts, np.diff(starts, append=len(new)))
+        position = np.arange(1, len(new) + 1)
+        position -= np.repeat(starts, np.diff(starts, append=len(new)))
         for kind, limit in ((STUDY, MAX_STUDIED), (RECALL, MAX_RECALLED)):
             if (over := (position > limit) & (self.kind == kind)).any():
                 at = int(over.argmax())

@@ -192,9 +192,8 @@ def _facts(
 def _one_each(column: pd.Series, read: Reader, starts: NDArray[np.intp], rows: Events) -> Any:
     """The value that a list's or a session's rows agree on. Some of them may leave it empty."""
     codes, values = columns.factorize(pd.Series(read(column)))
-    codes = np.append(np.where(values.isin([""]), -1, np.arange(len(values))), -1)[
-        codes[rows.order]
-    ]
+    filled = np.append(np.where(values.isin([""]), -1, np.arange(len(values))), -1)
+    codes = filled.astype(np.int32)[codes][rows.order]
     if not len(codes):
         return values.array
     highest = np.maximum.reduceat(codes, starts)

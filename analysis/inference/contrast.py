@@ -32,7 +32,7 @@ class Contrast:
     @classmethod
     def of(cls, found: Chances, kind: str) -> "Contrast":
         """The pairs that have a control, if there are enough; otherwise all, uncontrolled."""
-        places = np.flatnonzero(np.isin(found.kind, [kind, CONTROLS[kind]]) & ~found.backward)
+        places = np.flatnonzero(found.kind.isin([kind, CONTROLS[kind]]) & ~found.backward)
         found = found[places]
         critical = found.kind == kind
         sources = found.row * (found.source.max(initial=0) + 1) + found.source

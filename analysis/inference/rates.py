@@ -25,7 +25,7 @@ def rates(recalls: Recalls, found: Chances, predicted: Mapping[str, Floats]) -> 
         labels = recalls.lists[scope] if scope != "overall" else np.full(len(recalls), "")
         group, names = pd.factorize(labels)
         members = pd.DataFrame({"group": group[found.row], "kind": found.kind})
-        cells = members.groupby(["group", "kind"]).indices
+        cells = members.groupby(["group", "kind"], observed=True).indices
         for number, name in enumerate(names):
             for kind in KINDS:
                 cell = cells.get((number, kind), np.empty(0, dtype=int))

@@ -18,10 +18,9 @@ from recallab.analysis.data.table import REQUIRED
 from recallab.analysis.errors import DataError
 from recallab.model.trials import Trials
 
-Ints = NDArray[np.int64]
+Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
-Rows = NDArray[np.int32]
 
 PAD = -1
 #: An intrusion or a repeated recall.
@@ -55,8 +54,8 @@ class Recalls:
     words: NDArray[Any]
     #: The table that was encoded, and its row for each item's first showing and for each output.
     events: pd.DataFrame | None = None
-    item_rows: Rows | None = None
-    output_rows: Rows | None = None
+    item_rows: Ints | None = None
+    output_rows: Ints | None = None
     #: What `selection.select` chose: the columns of `lists` that results are split by, the
     #: [list, item] that count, and the [list, source, target] transitions that count.
     by: tuple[str, ...] = ()
@@ -183,7 +182,7 @@ def _runs(events: pd.DataFrame, key: list[str]) -> tuple[Ints, Ints]:
 @njit(cache=True, nogil=True)
 def _in_order(
     ends: Ints, lists: Ints, kinds: Ints, kind: Ints, position: Ints
-) -> tuple[Rows, Ints]:
+) -> tuple[Ints, Ints]:
     """The rows by list, type and position, and how many each [list, type] has."""
     sizes = np.zeros((lists.max() + 1 if len(lists) else 0, _N_TYPES), dtype=np.int64)
     for run, end in enumerate(ends):
@@ -215,7 +214,7 @@ def _distinct(orders: Ints) -> tuple[Ints, Ints]:
 
 
 def _described(
-    events: pd.DataFrame, key: list[str], first_rows: Rows, lists: pd.DataFrame | None
+    events: pd.DataFrame, key: list[str], first_rows: Ints, lists: pd.DataFrame | None
 ) -> pd.DataFrame:
     def facts(table: pd.DataFrame) -> list[str]:
         return [name for name in table if re.fullmatch("condition|group|timing_.*", str(name))]
@@ -231,8 +230,8 @@ def _described(
 
 @njit(cache=True, nogil=True)
 def _fill(
-    order: Rows, sizes: Ints, word: Ints, n_words: int
-) -> tuple[Ints, Ints, Rows, Ints, Rows, Ints]:
+    order: Ints, sizes: Ints, word: Ints, n_words: int
+) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
     longest = most_outputs = 1
     for row in range(len(sizes)):
         longest = max(longest, sizes[row, 0])

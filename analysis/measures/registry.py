@@ -64,7 +64,10 @@ class Measure:
         """The `by` columns of one of this measure's tables, or of its means."""
         own = [*self.within, "mean" if "participants" in table else self.value]
         if missing := [name for name in own if name not in table]:
-            raise DataError(f"This is not a table of {self.name}: it has no column {missing[0]}.")
+            raise DataError(
+                f"This is not a table of {self.name}: it has no column {missing[0]}. "
+                f"recallab.{self.name}(table) makes one from a recall table."
+            )
         first = min(map(list(table).index, own))
         return [name for name in table.columns[:first] if name not in ("subject", "source")]
 

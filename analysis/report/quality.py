@@ -42,7 +42,7 @@ def quality(dataset: Dataset) -> pd.DataFrame:
     late = lists["onset_error"].dropna().abs() > OFF_TIME
     count("off_time", f"Lists with a word more than {1000 * OFF_TIME:g} ms off time", late)
     if dataset.configs or not sessions["complete"].all():
-        count("incomplete", "Sessions not completed", ~sessions["complete"])
+        count("incomplete", "Sessions that ended before their last list did", ~sessions["complete"])
     count("noticed", "Sessions after which a pattern was reported", sessions["noticed_pattern"])
     count("notes", "Sessions in which notes were taken", sessions["took_notes"])
 

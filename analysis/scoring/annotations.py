@@ -21,7 +21,7 @@ def write_annotations(dataset: Dataset, folder: Path) -> list[Path]:
     if np.isnan(times[layout.is_recall]).any():
         raise DataError("An .ann file gives each word's onset, and these responses have no time.")
     times -= dataset.lists["recording_start"].to_numpy()[layout.list_of_row]
-    credited = layout.column("scored_item", "")
+    items, credited = layout.column("item", ""), layout.column("scored_item", "")
     paths = [
         folder / quote(subject, safe="").replace(".", "%2E") / f"session_{session}/{number}.ann"
         for subject, session, number in layout.keys
@@ -39,11 +39,11 @@ def write_annotations(dataset: Dataset, folder: Path) -> list[Path]:
         for taken in filter(Path.exists, (path, path.with_suffix(".lst"))):
             raise DataError(f"{taken} is not recallab's to replace. Choose an empty folder.")
 
-    pool = sorted({item.upper() for item in layout.items[layout.is_study]})
+    pool = sorted({item.upper() for item in items[layout.is_study]})
     write_atomic(folder / POOL, "".join(f"{word}\n" for word in pool))
     for index, path in enumerate(paths):
         rows = layout.recalls(index)
-        words = [(times[row], credited[row] or layout.items[row]) for row in rows]
+        words = [(times[row], credited[row] or items[row]) for row in rows]
         start, sounds = dataset.lists[["recording_start", "vocalisations"]].iloc[index]
         words += [(float(onset) - start, "<>") for onset in sounds.split(";") if onset]
         write_ann(path, [(max(seconds, 0), word) for seconds, word in words], pool)

@@ -17,7 +17,7 @@ class Layout:
     def __init__(self, events: pd.DataFrame) -> None:
         self.events = events
         self.codes, self.texts = distinct(events["item"])
-        self.items = np.array(self.texts, object)[self.codes]
+        self._texts = np.array(self.texts, object)
         kind, kinds = distinct(events["trial_type"])
         self.is_study, self.is_recall = (
             (np.array(kinds, str) == one)[kind] for one in ("study", "recall")
@@ -43,9 +43,12 @@ class Layout:
         """How many of these rows each list has."""
         return np.bincount(self.list_of_row[rows], minlength=len(self.starts))
 
-    def studied(self, index: int) -> list[str]:
-        items: list[str] = self.items[self.starts[index] : self._study_ends[index]].tolist()
+    def items(self, rows: range) -> list[str]:
+        items: list[str] = self._texts.take(self.codes[rows.start : rows.stop]).tolist()
         return items
+
+    def studied(self, index: int) -> list[str]:
+        return self.items(range(self.starts[index], self._study_ends[index]))
 
     def cues(self, index: int) -> range:
         return range(self._study_ends[index], self._recall_starts[index])

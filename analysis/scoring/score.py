@@ -107,15 +107,14 @@ class _DatasetScorer:
         scores = Scores(layout, copied)
         given = _GivenScores(layout) if keep else None
         hard = self._needs_thought(copied)
+        spans = layout.spans(hard | given.differ_from(copied) if given else hard, MOST_JOINED - 1)
+        copied[hard] = -1
         #: Responses that need no matching have their item's code here, and the others -1.
-        self.plain = np.where(hard, -1, copied)
+        self.plain = copied
         self.copies = [*(Match(text, "exact") for text in layout.texts), Match()]
-        if given:
-            hard |= given.differ_from(copied)
-        spans = layout.spans(hard, margin=MOST_JOINED - 1)
         for index, matcher in self._matchers(spans):
             for row in layout.cues(index):
-                scores.cue(row, matcher.strict(layout.items[row]).item)
+                scores.cue(row, matcher.strict(layout.texts[layout.codes[row]]).item)
             rows = layout.recalls(index) if given else spans[index]
             stands = given.responses(index, matcher) if given else None
             responses = self._matched(rows, matcher) if stands is None else stands
@@ -125,11 +124,11 @@ class _DatasetScorer:
                 responses = decided(responses, positions, about, matcher)
             # Last, so that a reviewer's decision about either response stands.
             scores.set(rows, retyped(responses, matcher) if stands is None else responses)
-        return scores.table(self.positions.astype(np.int32))
+        return scores.table(self.positions)
 
     def _matched(self, rows: range, matcher: Matcher) -> list[Response]:
         span = slice(rows.start, rows.stop)
-        columns = (column[span].tolist() for column in (self.layout.items, *self.details))
+        columns = self.layout.items(rows), *(column[span].tolist() for column in self.details)
         matches = map(self.copies.__getitem__, self.plain[span].tolist())
         responses = list(map(Response._make, zip(rows, rows, *columns, matches, strict=True)))
         if "raw_position" in self.column_names:
@@ -204,7 +203,6 @@ class _GivenScores:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.columns = [
-            layout.items,
             layout.column("scored_item", ""),
             layout.column("outcome", ""),
             layout.column("method", ""),
@@ -213,7 +211,7 @@ class _GivenScores:
 
     def differ_from(self, copied: NDArray[np.int32]) -> NDArray[np.bool_]:
         """The responses whose scores say anything but that they copy a studied word."""
-        _, item, outcome, method, doubtful = self.columns
+        item, outcome, method, doubtful = self.columns
         plain = item == np.array(self.layout.texts, object)[copied]
         plain &= ((outcome == "correct") | (outcome == "repeat")) & (method == "exact")
         return np.asarray(self.layout.is_recall & (~plain | doubtful.astype(bool)))
@@ -221,7 +219,8 @@ class _GivenScores:
     def responses(self, index: int, matcher: Matcher) -> list[Response] | None:
         """None unless every response of the list has an outcome."""
         rows = self.layout.recalls(index)
-        columns = (column[rows.start : rows.stop].tolist() for column in self.columns)
+        span = slice(rows.start, rows.stop)
+        columns = self.layout.items(rows), *(column[span].tolist() for column in self.columns)
         responses = []
         for row, text, item, outcome, method, doubtful in zip(rows, *columns, strict=True):
             if outcome.lower() not in OUTCOMES:

@@ -1,6 +1,8 @@
 """Matched responses, back into a recall table."""
 
+from array import array
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +15,8 @@ from recallab.analysis.scoring.responses import Response
 
 #: The codes of `OUTCOMES`. A row that is no response has 0.
 CORRECT, REPEAT, PRIOR_LIST, EXTRA_LIST = range(1, 5)
-#: What is kept of each row of the result, as integers. `row` is the one it came from.
-ROW = np.dtype(
-    [
-        *[(name, np.int32) for name in ("row", "last_row", "item", "scored_item")],
-        *[("method", np.int16), ("doubtful", bool), ("prior", bool)],
-    ]
-)
+#: What is kept of each response that is set, as integers. It goes in before the row `place`.
+FIELDS = ("place", "row", "last_row", "item", "scored_item", "method", "doubtful", "prior")
 
 
 class Scores:
@@ -29,78 +26,69 @@ class Scores:
         self.layout = layout
         self.codes = {text: code for code, text in enumerate(layout.texts)}
         self.methods = {"": 0, "exact": 1}
-        self.rows = np.zeros(len(layout.codes), ROW)
-        self.rows["row"] = self.rows["last_row"] = np.arange(len(layout.codes))
-        self.rows["item"] = layout.codes
-        self.rows["scored_item"] = np.where(copied < 0, layout.codes, copied)
-        self.rows["method"] = layout.is_recall
+        self.credited = np.where(copied < 0, layout.codes, copied)
         self.keep = np.ones(len(layout.codes), bool)
-        self.extra: list[tuple[int, ...]] = []
-        self.extra_at: list[int] = []
+        self.records = array("i")
 
     def cue(self, row: int, item: str) -> None:
         if item:
-            self.rows["scored_item"][row] = self.codes[item]
+            self.credited[row] = self.codes[item]
 
     def set(self, rows: range, responses: Sequence[Response]) -> None:
         """Put `responses` in the place of `rows`. There may be fewer or more of them."""
         codes, methods = self.codes, self.methods
-        records = [
-            (
-                one.row,
-                one.last_row,
-                codes.setdefault(one.text, len(codes)),
-                codes.setdefault(one.match.item, len(codes)),
-                methods.setdefault(one.match.method, len(methods)),
-                one.match.doubtful,
-                one.match.prior,
-            )
-            for one in responses
-        ]
-        fitting = min(len(rows), len(records))
-        self.rows[rows.start : rows.start + fitting] = records[:fitting]
-        self.keep[rows.start + fitting : rows.stop] = False
-        self.extra += records[fitting:]
-        self.extra_at += [rows.stop] * (len(records) - fitting)
+        self.keep[rows.start : rows.stop] = False
+        for one in responses:
+            item, method, doubtful, prior = one.match
+            words = codes.setdefault(one.text, len(codes)), codes.setdefault(item, len(codes))
+            how = methods.setdefault(method, len(methods)), doubtful, prior
+            self.records.extend((rows.stop, one.row, one.last_row, *words, *how))
 
-    def table(self, raw_positions: NDArray[np.int32]) -> pd.DataFrame:
+    def table(self, raw_positions: NDArray[np.integer]) -> pd.DataFrame:
         """The scored events. Built a column at a time, as each may hold millions of rows."""
-        events, texts = self.layout.events, list(self.codes)
-        if self.extra or not self.keep.all():
-            self.rows = self.rows[self.keep]
-            places = self.extra_at - np.searchsorted(np.flatnonzero(~self.keep), self.extra_at)
-            self.rows = np.insert(self.rows, places.astype(np.intp), np.array(self.extra, ROW))
-        rows = self.rows
+        layout, events, texts = self.layout, self.layout.events, list(self.codes)
+        records = dict(
+            zip(FIELDS, np.asarray(self.records).reshape(-1, len(FIELDS)).T, strict=True)
+        )
+        places = records["place"] - np.searchsorted(np.flatnonzero(~self.keep), records["place"])
+
+        def field(name: str, unset: NDArray[Any]) -> NDArray[Any]:
+            return np.insert(unset[self.keep], places, records[name])
+
+        every, no = np.arange(len(events), dtype=np.int32), np.zeros(len(events), bool)
+        source, credited = field("row", every), field("scored_item", self.credited)
+        outcomes = self._outcomes(source, credited, field("prior", no))
         columns = {name: events[name].array for name in events}
-        outcomes = self._outcomes()
-        if not np.array_equal(rows["row"], np.arange(len(events), dtype=np.int32)):
+        if not np.array_equal(source, every):
             for name in set(columns) - {"position", "item"}:
                 last = name in ("submit_time", "unfinished")
-                columns[name] = columns[name].take(rows["last_row" if last else "row"])
-            columns |= {"position": self._positions(), "item": category_array(rows["item"], texts)}
-        columns["scored_item"] = category_array(rows["scored_item"], texts)
+                columns[name] = columns[name].take(field("last_row", every) if last else source)
+            columns["position"] = self._positions(source)
+        methods = field("method", layout.is_recall.astype(np.int16))
+        # With the same categories, the two can be compared.
+        columns["item"] = category_array(field("item", layout.codes), texts)
+        columns["scored_item"] = category_array(credited, texts)
         columns["outcome"] = category_array(outcomes, ["", *OUTCOMES])
-        columns["method"] = category_array(rows["method"], list(self.methods))
-        columns["doubtful"] = rows["doubtful"].copy()
-        columns["raw_position"] = raw_positions[rows["row"]]
+        columns["method"] = category_array(methods, list(self.methods))
+        columns["doubtful"] = field("doubtful", no)
+        columns["raw_position"] = raw_positions.astype(np.int32)[source]
         return pd.DataFrame(columns, copy=False)
 
-    def _positions(self) -> NDArray[np.int64]:
-        source = self.rows["row"]
+    def _positions(self, source: NDArray[np.int32]) -> NDArray[np.int64]:
         positions = self.layout.events["position"].to_numpy(np.int64)[source]
         recall = self.layout.is_recall[source]
         lists = self.layout.list_of_row[source[recall]]
         positions[recall] = np.arange(len(lists)) - np.searchsorted(lists, lists) + 1
         return np.asarray(positions)
 
-    def _outcomes(self) -> NDArray[np.int8]:
-        source, items = self.rows["row"], self.rows["scored_item"]
+    def _outcomes(
+        self, source: NDArray[np.int32], items: NDArray[np.int32], prior: NDArray[np.bool_]
+    ) -> NDArray[np.int8]:
         output = ~self.layout.is_study[source]
-        lists = self.layout.list_of_row[source[output]].astype(np.int64)
-        again = pd.Series(lists * len(self.codes) + items[output]).duplicated().to_numpy()
+        words = self.layout.list_of_row[source[output]] * np.int64(len(self.codes)) + items[output]
         outcomes = np.zeros(len(source), np.int8)
-        outcomes[output] = np.where(again, REPEAT, CORRECT)
+        outcomes[output] = np.where(pd.Index(words).duplicated(), REPEAT, CORRECT)
         intrusion = items == self.codes.get("", -1)
-        outcomes[intrusion] = np.where(self.rows["prior"][intrusion], PRIOR_LIST, EXTRA_LIST)
+        outcomes[intrusion] = np.where(prior[intrusion], PRIOR_LIST, EXTRA_LIST)
         outcomes[~self.layout.is_recall[source]] = 0
         return outcomes

@@ -186,8 +186,9 @@ def read_workbook(path: Path, limit: int = MAX_BYTES) -> dict[str, Rows]:
 
 
 def _one_form(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    return unicodedata.normalize("NFC", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def _cell_text(value: object) -> str:

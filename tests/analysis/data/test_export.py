@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from recallab.analysis.data.columns import without_categories
 from recallab.analysis.data.export import export
 from recallab.analysis.data.read import read
 from recallab.loading import scored
@@ -53,7 +54,8 @@ def assert_same(one, other, codes):
         before = before.assign(subject=before["subject"].map(codes))
         before = before.sort_values("subject", kind="stable", ignore_index=True)
         shared = [column for column in after if column in before]
-        pd.testing.assert_frame_equal(before[shared], after[shared], check_dtype=False)
+        before, after = without_categories(before[shared]), without_categories(after[shared])
+        pd.testing.assert_frame_equal(before, after, check_dtype=False)
 
 
 def test_it_follows_psych_ds(exported):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from recallab.analysis.data.table import from_table
+from recallab.analysis.data.table import flat, from_table
 from recallab.analysis.errors import DataError
 from recallab.analysis.scoring.config import Scoring
 from recallab.analysis.scoring.decisions import Decision, Decisions
@@ -141,8 +141,8 @@ def test_invariants(recall_table, order, recalls):
         assert " ".join(rows.drop_duplicates("raw_position")["item"]) == " ".join(typed)
         assert rows.query("outcome == 'correct'")["scored_item"].is_unique
     recall = "trial_type == 'recall'"
-    pd.testing.assert_frame_equal(run(STUDIED).events.query(recall), events.query(recall))
-    pd.testing.assert_frame_equal(score(once, Scoring()).events, events)
+    pd.testing.assert_frame_equal(flat(run(STUDIED)).query(recall), flat(once).query(recall))
+    pd.testing.assert_frame_equal(flat(score(once, Scoring())), flat(once))
     again = score(once, Scoring(), rescore=True).events
     assert again["scored_item"].tolist() == events["scored_item"].tolist()
 
