@@ -50,12 +50,11 @@ def rows(name):
 def assert_same(one, other, codes):
     """Apart from the IDs, and from columns that are not exported."""
     for name in ("events", "lists", "sessions"):
-        before, after = getattr(one, name), getattr(other, name)
+        before, after = (without_categories(getattr(data, name)) for data in (one, other))
         before = before.assign(subject=before["subject"].map(codes))
         before = before.sort_values("subject", kind="stable", ignore_index=True)
         shared = [column for column in after if column in before]
-        before, after = without_categories(before[shared]), without_categories(after[shared])
-        pd.testing.assert_frame_equal(before, after, check_dtype=False)
+        pd.testing.assert_frame_equal(before[shared], after[shared], check_dtype=False)
 
 
 def test_it_follows_psych_ds(exported):
