@@ -16,9 +16,10 @@ from recallab.analysis.measures.config import Exclusions
 from recallab.analysis.scoring.config import Scoring
 from recallab.analysis.scoring.speech.config import Speech
 from recallab.errors import StudyError
-from recallab.experiment.config import Group, Session, Text, Timing
+from recallab.experiment.config import Group, Session, Timing
 from recallab.experiment.markers import MarkerSettings
 from recallab.experiment.questions import Question, Questions
+from recallab.experiment.text import Text
 from recallab.files import yaml_file
 from recallab.files.errors import FileError
 from recallab.files.folders import absence, copies_of, real_name

@@ -42,11 +42,6 @@ class _Slot(_File):
 File = TypeVar("File", bound=_File)
 
 
-def list_set(study: Study, slot: int) -> ListSet:
-    """A slot's sessions from `lists/`, written there first if they are missing."""
-    return ListStore(study).write([slot])[slot]
-
-
 def preview(study: Study, slots: Iterable[int]) -> list[ListSet]:
     """The lists that these slots get under the study's config, with nothing written."""
     store = ListStore(study)
@@ -96,14 +91,17 @@ class ListStore:
 
     def check(self) -> None:
         if self.changes:
-            raise StudyError(
-                "The lists in lists/ were made from other settings: "
-                f"{'; '.join(self.changes)}. Put the old values back (lists/{MADE_FROM} has them), "
-                "or adopt the new ones with `recallab lists --replace`, which keeps the lists of "
-                "everyone who has been run."
-                + " --set holds for one command; a lasting change belongs in config.yaml."
-                * bool(self.study.overrides)
+            self._refuse(
+                f"The lists in lists/ were made from other settings: {'; '.join(self.changes)}. "
+                f"Put the old values back (lists/{MADE_FROM} has them)"
             )
+
+    def _refuse(self, problem: str) -> None:
+        lasting = " --set holds for one command; a lasting change belongs in config.yaml."
+        raise StudyError(
+            f"{problem}, or adopt the new ones with `recallab lists --replace`, which keeps the "
+            f"lists of everyone who has been run.{lasting if self.study.overrides else ''}"
+        )
 
     def write(self, slots: Iterable[int], replace: bool = False) -> dict[int, ListSet]:
         """These slots' lists, saved. Only `replace` lets new settings in, for unused slots."""
@@ -168,13 +166,9 @@ class ListStore:
             if sessions != self.maker.list_set(slot, len(sessions))
         ]
         if other and not replace:
-            raise StudyError(
+            self._refuse(
                 f"lists/{MADE_FROM} is missing, and the config and pool no longer make the lists "
-                f"of set {other[0]}. Restore lists/, or put the old settings back, or "
-                "adopt the new ones with `recallab lists --replace`, which keeps the lists of "
-                "everyone who has been run."
-                + " --set holds for one command; a lasting change belongs in config.yaml."
-                * bool(self.study.overrides)
+                f"of set {other[0]}. Restore lists/, or put the old settings back"
             )
         return other
 

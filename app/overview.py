@@ -1,7 +1,6 @@
 """Where a study stands, from the first and last line of each journal."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from recallab.analysis.measures.config import Exclusions
@@ -30,8 +29,9 @@ def overview(study: Study) -> dict[str, Any]:
         except SessionError as error:
             problems.append(str(error))
             continue
-        state = _state(study, path, header, summary)
-        if state == "running":
+        state = "done" if summary["finished"] else "interrupted"
+        if state != "done" and is_running(study, header.subject, path):
+            state = "running"
             summary["interrupted"] = set(summary["interrupted"]) - {summary.get("under_way")}
         planned = header.numbered_lists()
         conditions.update(planned[number].condition for number in summary["clean"])
@@ -52,23 +52,16 @@ def overview(study: Study) -> dict[str, Any]:
                 "notes": summary["notes"],
             }
         )
+    group_of = {one["subject"]: one["group"] for one in sessions}
     return {
-        "participants": len({one["subject"] for one in sessions}),
+        "participants": len(group_of),
         "sessions": sessions,
         "conditions": dict(sorted(conditions.items())),
-        "groups": dict(
-            Counter(filter(None, {s["subject"]: s["group"] for s in sessions}.values()))
-        ),
+        "groups": dict(Counter(filter(None, group_of.values()))),
         "pilots": len(archive.pilots),
         "problems": problems,
         "notices": archive.notices,
     }
-
-
-def _state(study: Study, path: Path, header: Header, summary: dict[str, Any]) -> str:
-    if summary["finished"]:
-        return "done"
-    return "running" if is_running(study, header.subject, path) else "interrupted"
 
 
 def _flags(header: Header, summary: dict[str, Any], rules: Exclusions) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recallab.errors import StudyError
-from recallab.experiment.config import SessionSettings, Text
+from recallab.experiment.config import SessionSettings
 from recallab.experiment.errors import SessionError
 from recallab.experiment.fonts import choose_font
 from recallab.experiment.marker_devices import devices, opened
@@ -16,12 +16,11 @@ from recallab.experiment.markers import TEST_CODES, Device
 from recallab.experiment.reception import Reception
 from recallab.experiment.record import LATE
 from recallab.experiment.stage import Pause
+from recallab.experiment.text import Text
 from recallab.experiment.window import open_window
-from recallab.files.errors import FileError
 from recallab.files.stored import write_atomic
 from recallab.released import DEFAULTS
-from recallab.roster import Roster
-from recallab.stimuli.errors import StimulusError
+from recallab.roster import REFUSALS, Roster
 from recallab.stimuli.letters import fold
 from recallab.study import Study
 from recallab.terminal import say
@@ -58,7 +57,7 @@ def findings(study: Study, windowed: bool) -> Iterator[Finding]:
         yield Finding("lists", OK, f"ready for {subject}, in {room}")
         if edit := roster.store.sheet_edit():
             yield Finding("edited lists", WARNING, edit)
-    except (StudyError, FileError, StimulusError, SessionError) as error:
+    except REFUSALS as error:
         yield Finding("lists", FAILED, str(error))
     for problem in roster.archive().problems:
         yield Finding("data", WARNING, problem)
@@ -131,11 +130,9 @@ def _disk(folder: Path, recall: str) -> Iterator[Finding]:
 
 
 def _wording(text: Text, language: str) -> Iterator[Finding]:
+    samples = [{f"text.{key}": value for key, value in Text()}, *DEFAULTS.values()]
     as_shipped = [
-        key
-        for key, value in text
-        if value
-        in (getattr(Text(), key), *(old.get(f"text.{key}", ...) for old in DEFAULTS.values()))
+        key for key, value in text if any(one.get(f"text.{key}") == value for one in samples)
     ]
     if text.consent and "agree" not in as_shipped and not text.names_consent_keys():
         detail = (

@@ -12,13 +12,18 @@ from typing import NamedTuple
 from recallab.errors import StudyError
 from recallab.experiment.archive import PILOTS, Archive, Filed, owner_of, survey
 from recallab.experiment.config import SessionSettings
+from recallab.experiment.errors import SessionError
 from recallab.experiment.header import Header, check_id
 from recallab.experiment.record import read_record
+from recallab.files.errors import FileError
 from recallab.list_store import ListStore
 from recallab.locks import check_free, hold_slots
+from recallab.stimuli.errors import StimulusError
 from recallab.stimuli.lists import StudyList
 from recallab.study import Study
 
+#: What can stand in the way of a booking.
+REFUSALS = (StudyError, SessionError, FileError, StimulusError)
 PILOT_LISTS = 2
 #: No vowels, so that a tag spells no word.
 TAG_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"

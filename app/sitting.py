@@ -5,7 +5,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recallab.errors import StudyError
 from recallab.experiment.config import SessionSettings
 from recallab.experiment.errors import SessionError
 from recallab.experiment.fonts import Font, choose_font
@@ -15,11 +14,9 @@ from recallab.experiment.reception import Reception
 from recallab.experiment.record import SessionRecord, read_summary
 from recallab.experiment.session import run_session
 from recallab.experiment.window import Window, open_window
-from recallab.files.errors import FileError
 from recallab.files.stored import remove
 from recallab.locks import hold_person, lock_file
-from recallab.roster import Roster
-from recallab.stimuli.errors import StimulusError
+from recallab.roster import REFUSALS, Roster
 from recallab.study import Study
 from recallab.terminal import say
 
@@ -97,7 +94,7 @@ def _ask_id(window: Window, roster: Roster, offered: str, session: int | None) -
     def refusal(subject: str) -> str | None:
         try:
             roster.book(subject, session)
-        except (StudyError, SessionError, FileError, StimulusError) as error:
+        except REFUSALS as error:
             return str(error)
         return None
 

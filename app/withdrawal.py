@@ -81,13 +81,12 @@ def _people_called(subject: str, archive: Archive) -> list[Participant]:
         person.journals = archive.files[header.person]
         with suppress(SessionError):  # a damaged journal must not stand in the way
             record = read_record(path)
-            person.dates |= {(one["started"] or "")[:16] for one in record.starts[:1]} - {""}
+            if record.starts and (began := record.starts[0]["started"]):
+                person.dates.add(began[:16].replace("T", " "))
             for number, seen in record.lists.items():
                 person.responses |= {(header.session, number, one[0]) for one in seen.responses}
     for owner in archive.unreadable_of(subject).values():
         people.setdefault(owner.person, Participant(owner.person))
-    for person in people.values():
-        person.dates = {date.replace("T", " ") for date in person.dates}
     return list(people.values())
 
 

@@ -1,35 +1,29 @@
-"""Spoken recall, streamed to disk on the session's clock."""
+"""The microphone: finding it, keeping it open, and placing its sound on the session's clock."""
 
-import io
 import math
-import queue
 import sys
 import threading
 import time
-import wave
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from recallab.experiment.errors import SessionError
-from recallab.experiment.spares import Spares
-from recallab.files.stored import sync_file
+from recallab.experiment.recorder import MUTED, NO_SIGNAL, Recorder, Spares
 
 RATE = 16_000
 BLOCK = 0.02
 #: Seconds without a block of sound after which the device is taken to be gone.
 GONE_AFTER = 1.5
-#: Seconds of no signal at all, not even a room's noise, after which it is taken to be muted.
-MUTED_AFTER = 4.0
 #: Peak levels, in dB below full scale.
-NO_SIGNAL, TOO_QUIET, TOO_LOUD = -84.0, -45.0, -0.1
+TOO_QUIET, TOO_LOUD = -45.0, -0.1
 
 GONE = "The microphone has stopped. Check that it is plugged in."
-MUTED = "The microphone gives no signal. Check that it is not muted or switched off."
 MAC_PERMISSION = "Allow Terminal in System Settings, under Privacy & Security, Microphone."
 
 
@@ -48,7 +42,7 @@ class Microphone:
     def __init__(self, device: str | int | None = None) -> None:
         self._device = device
         self._stream: Any = None
-        self._recorder: _Recorder | None = None
+        self._recorder: Recorder | None = None
         self._lock = threading.Lock()
         self.name = ""
         #: Whether noise suppression has been seen to cut the signal between words.
@@ -77,7 +71,7 @@ class Microphone:
     def start(self, path: Path, clock: Callable[[], float]) -> float:
         """Record into a new WAV file, and return the time of its first sample on `clock`."""
         self.reconnect()
-        recorder = _Recorder(path, self._rate, self.gated)
+        recorder = Recorder(path, self._rate, self.gated)
         with self._lock:
             self._recorder = recorder
             first_sample = min(self._origins) + self._frames / self._rate
@@ -166,87 +160,8 @@ class Microphone:
                 self._recorder.blocks.put(samples)
 
 
-class _Recorder:
-    """A WAV file that is whole after every block, written away from the sound card's thread."""
-
-    def __init__(self, path: Path, rate: int, gated: bool) -> None:
-        self.blocks: queue.SimpleQueue[np.ndarray | None] = queue.SimpleQueue()
-        self.frames = 0
-        self.peak = _level(np.zeros(1))
-        self._path, self._rate = path, rate
-        self._failure: str | None = None
-        self._sound = bytearray()
-        self._dead_frames = 0
-        self._gated = gated
-        #: How many times the signal came back after a stretch of none.
-        self.returns = 0
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("xb")
-        except OSError as error:
-            raise SessionError(self._cannot_write(error)) from None
-        self._writer = threading.Thread(target=self._write, daemon=True)
-        self._writer.start()
-
-    def problem(self) -> str | None:
-        # Noise suppression gives no signal between words, so under it a pause proves nothing.
-        muted = self._dead_frames > MUTED_AFTER * self._rate and not (self._gated or self.returns)
-        return self._failure or (MUTED if muted else None)
-
-    def close(self, spares: Spares) -> None:
-        self.blocks.put(None)
-        self._writer.join()
-        whole = io.BytesIO()
-        with self._wav(whole) as wav:
-            wav.writeframes(self._sound)
-        try:
-            spares.keep(self._path, whole.getvalue())
-            spares.restore()
-        except OSError as error:
-            self._failure = self._cannot_write(error)
-
-    def _wav(self, file: IO[bytes]) -> wave.Wave_write:
-        wav = wave.open(file, "wb")  # noqa: SIM115
-        wav.setparams((1, 2, self._rate, 0, "NONE", ""))
-        return wav
-
-    def _write(self) -> None:
-        try:
-            with self._file, self._wav(self._file) as wav:
-                wav.writeframes(b"")
-                self._sync()
-                while (block := self.blocks.get()) is not None:
-                    self._sound += block.tobytes()
-                    wav.writeframes(block.tobytes())  # also brings the header up to date
-                    self._measure(block)
-                    if self.frames % self._rate < len(block):
-                        self._sync()
-                self._sync()
-        except OSError as error:
-            self._failure = self._cannot_write(error)
-
-    def _sync(self) -> None:
-        self._file.flush()
-        sync_file(self._file.fileno())
-
-    def _measure(self, block: np.ndarray) -> None:
-        level = _level(block)
-        self.frames += len(block)
-        self.peak = max(self.peak, level)
-        if level <= NO_SIGNAL:
-            self._dead_frames += len(block)
-        else:
-            self.returns += self._dead_frames > 0.2 * self._rate
-            self._dead_frames = 0
-
-    def _cannot_write(self, error: OSError) -> str:
-        return f"The recording {self._path} cannot be saved: {error.strerror}."
-
-
 def check_microphone(device: str | int | None = None, seconds: float = 3.0) -> tuple[bool, str]:
     """Listen while someone speaks: whether the microphone will do, and what was found."""
-    from tempfile import TemporaryDirectory
-
     try:
         with TemporaryDirectory() as folder, Microphone(device) as microphone:
             microphone.start(Path(folder) / "check.wav", time.perf_counter)
@@ -265,10 +180,6 @@ def check_microphone(device: str | int | None = None, seconds: float = 3.0) -> t
     if microphone.gated:
         found += ". Turn off the system's noise suppression, which cuts into words."
     return True, found
-
-
-def _level(samples: np.ndarray) -> float:
-    return 20 * math.log10(max(int(samples.max()), -int(samples.min()), 1) / 32768)
 
 
 def _sounddevice() -> Any:

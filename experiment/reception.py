@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from recallab.experiment.config import Text
-from recallab.experiment.screen import ESCAPE, PAUSE, Screen, View
+from recallab.experiment.screen import ESCAPE, PAUSE, View
 from recallab.experiment.stage import CURSOR, Pause, Stage, fill
 
 
 class Reception(Stage):
     pause_keys = (PAUSE, ESCAPE)
-
-    def __init__(self, screen: Screen, text: Text) -> None:
-        super().__init__(screen, text, lambda *event, **facts: None)
 
     def ask_id(
         self,

@@ -129,12 +129,11 @@ class SessionRecord:
 
     def summary(self) -> dict[str, Any]:
         """What `status` shows. The last line of a finished journal holds it ready."""
-        planned = self.header.numbered_lists()
         seen = {number: one for number, one in self.lists.items() if number > 0}
         sums = [right for one in seen.values() for right in one.sums]
         return {
             "finished": self.finished,
-            "planned": sum(number > 0 for number in planned),
+            "planned": sum(number > 0 for number in self._planned),
             "clean": [number for number, one in seen.items() if not one.interrupted],
             "interrupted": [number for number, one in seen.items() if one.interrupted],
             "under_way": next((n for n, one in seen.items() if one is self._open), None),

@@ -19,9 +19,9 @@ from recallab.experiment.markers import Markers
 from recallab.experiment.phases import PHASES, task_page
 from recallab.experiment.questions import Question
 from recallab.experiment.record import SessionRecord, read_record
-from recallab.experiment.sample_text import true_of
 from recallab.experiment.screen import Screen, View
 from recallab.experiment.stage import Pause, Stage, fill, paginate
+from recallab.experiment.text import true_of
 from recallab.experiment.trial import Trial
 from recallab.files.stored import remove
 
@@ -67,9 +67,7 @@ def run_session(
         remove(path)
         record.declined = True
         with suppress(Pause):
-            Stage(screen, settings.text, lambda *_, **__: None).pages(
-                "declined", settings.text.declined
-            )
+            Stage(screen, settings.text).pages("declined", settings.text.declined)
     record.restored = journal.restored
     return record
 
@@ -92,6 +90,7 @@ class _Script:
         self.runs_with = {number: settings.of_list(one) for number, one in self.lists.items()}
         self.letters = {letter for one in self.header.lists for letter in "".join(one.words)}
         self.stage = Stage(screen, self.text, self.log, record.screens, markers)
+        self.last_session = self.header.session >= self.header.sessions
         self._explained = ""
 
     def log(self, event: str, time: float | None = None, **facts: Any) -> None:
@@ -129,7 +128,7 @@ class _Script:
         self.log("end", summary=self.record.summary() | {"finished": True})
 
     def _steps(self) -> Iterator[Callable[[], None]]:
-        text, last_session = self.text, self.header.session >= self.header.sessions
+        text, last_session = self.text, self.last_session
         if self.header.session == 1:
             yield self._consent
         yield from self._own_questions("before", self.header.session == 1)
@@ -181,10 +180,8 @@ class _Script:
         for page in pages[:-1]:
             self.stage.turn("consent", page)
         yes, no = self.text.consent_keys()
-        if (
-            self.stage.choose(View("consent", pages[-1], hint=self.text.consent_hint()), yes, no)
-            == no
-        ):
+        last_page = View("consent", pages[-1], hint=self.text.consent_hint())
+        if self.stage.choose(last_page, yes, no) == no:
             raise _Declined
         self.log("done", step="consent")
 
@@ -257,9 +254,8 @@ class _Script:
     def _ask_which_pattern(self) -> None:
         name, question, answers = "which_pattern", self.text.which_pattern, self.record.answers
         if question.strip() and answers.get("noticed_pattern") and name not in answers:
-            self.log(
-                "answer", question=name, answer=self.stage.ask(name, question, self.text.enter)
-            )
+            answer = self.stage.ask(name, question, self.text.enter)
+            self.log("answer", question=name, answer=answer)
 
     def _ask_own(self, name: str, question: Question) -> None:
         text = self.text
@@ -275,8 +271,8 @@ class _Script:
         self.stage.pages("welcome_back", text)
 
     def _debrief(self) -> None:
-        last_session = self.header.session >= self.header.sessions
-        self.stage.pages("debriefing", self.text.debriefing if last_session else self.text.goodbye)
+        text = self.text.debriefing if self.last_session else self.text.goodbye
+        self.stage.pages("debriefing", text)
 
 
 @cache

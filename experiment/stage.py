@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from recallab.experiment.config import Text
 from recallab.experiment.markers import Markers, code_of
 from recallab.experiment.screen import BACKSPACE, PAUSE, RETURN, Focus, Key, Screen, Stall, View
+from recallab.experiment.text import Text
 
 CURSOR = "_"
 MAX_ENTRY = 500
@@ -61,7 +61,7 @@ class Stage:
         self,
         screen: Screen,
         text: Text,
-        log: Callable[..., None],
+        log: Callable[..., None] = lambda *event, **facts: None,
         screens: int = 0,
         markers: Markers | None = None,
     ) -> None:

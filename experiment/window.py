@@ -1,6 +1,8 @@
 """The real screen: a PsychoPy window."""
 
 import gc
+import os
+import sys
 import textwrap
 import time
 import unicodedata
@@ -60,10 +62,10 @@ def open_window(
             f'Testing people needs PsychoPy ({error}). In the clone: pip install ".[lab]"'
         ) from None
     except Exception as error:  # each system's graphics library has errors of its own
-        raise SessionError(
-            f"A window cannot be opened: {str(error).rstrip('.')}. "
-            "Check that the monitor is connected, and that its driver offers OpenGL."
-        ) from None
+        why = f"{str(error).rstrip('.')}. Check the monitor, and that its driver offers OpenGL"
+        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            why = "this terminal has no display. Start recallab from the testing computer's desktop"
+        raise SessionError(f"A window cannot be opened: {why}.") from None
     try:
         screen = Window(window, font, patch)
         with _brief_collections():

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from itertools import cycle
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 from recallab.stimuli.designs import FILLER
-from recallab.stimuli.treatment import Treatment
+from recallab.stimuli.lists import StudyList
 
 
 class Place(NamedTuple):
@@ -43,33 +43,19 @@ def williams_row(size: int, row: int) -> list[int]:
     return order[::-1] if size % 2 and row // size % 2 else order
 
 
-class _Treated(Protocol):
-    @property
-    def condition(self) -> str: ...
-
-    @property
-    def treatment(self) -> Treatment | None: ...
-
-
-List = TypeVar("List", bound=_Treated)
-
-
-def in_blocks(lists: Sequence[List], row: int) -> list[List]:
+def in_blocks(lists: Sequence[StudyList], row: int) -> list[StudyList]:
     """The lists of each condition together. A filler joins a block that runs as it does."""
-    names = sorted({one.condition for one in lists} - {FILLER})
+    kinds = {(one.condition, one.treatment) for one in lists}
+    names = sorted({name for name, _ in kinds} - {FILLER})
     if not names:
         return list(lists)
     rank = {names[k]: at for at, k in enumerate(williams_row(len(names), row))}
     hosts = {
-        treatment: cycle(
-            sorted({one.condition for one in lists if one.treatment == treatment} - {FILLER})
-            or names
-        )
-        for treatment in {one.treatment for one in lists}
+        treatment: cycle([name for name in names if (name, treatment) in kinds] or names)
+        for _, treatment in kinds
     }
-    return sorted(
-        lists,
-        key=lambda one: rank[
-            next(hosts[one.treatment]) if one.condition == FILLER else one.condition
-        ],
-    )
+
+    def block(one: StudyList) -> int:
+        return rank[next(hosts[one.treatment]) if one.condition == FILLER else one.condition]
+
+    return sorted(lists, key=block)

@@ -20,8 +20,6 @@ ENGLISH = Path(__file__).with_name("english")
 @dataclass(frozen=True, eq=False)
 class Pool:
     words: tuple[str, ...]
-    #: On the Zipf scale (3 is once in a million words); NaN where it is not known.
-    frequency: NDArray[np.float64]
     #: Whole numbers, with the mean taken out. A word without a vector has a row of zeros.
     vectors: NDArray[np.int16] | None
     #: ARPAbet phonemes; empty where they are not known.
@@ -63,13 +61,8 @@ def load_pool(path: Path | None = None, language: str = "en") -> Pool:
         notices.append(
             "Sound is judged by English spelling rules, which fit other languages loosely."
         )
-    return Pool(
-        tuple(words),
-        np.where(found, english.frequency[rows], np.nan),
-        vectors,
-        tuple(english.pronunciations[row] if row >= 0 else "" for row in rows),
-        tuple(notices),
-    )
+    pronunciations = tuple(english.pronunciations[row] if row >= 0 else "" for row in rows)
+    return Pool(tuple(words), vectors, pronunciations, tuple(notices))
 
 
 def is_english(language: str) -> bool:
@@ -79,9 +72,9 @@ def is_english(language: str) -> bool:
 @cache
 def _english() -> Pool:
     _, *rows = csv.reader((ENGLISH / "words.csv").read_text(encoding="utf-8").splitlines())
-    words, frequency, pronunciations = zip(*rows, strict=True)
+    words, _frequency, pronunciations = zip(*rows, strict=True)
     vectors = _centred(np.load(ENGLISH / "vectors.npy").astype(np.int16))
-    return Pool(words, np.array(frequency, dtype=float), vectors, pronunciations)
+    return Pool(words, vectors, pronunciations)
 
 
 def _centred(vectors: NDArray[np.int16]) -> NDArray[np.int16]:

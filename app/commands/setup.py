@@ -56,7 +56,10 @@ def init(
     lines += [f"  wrote {name}" for name in written] + [f"  kept {name} as it is" for name in kept]
     if config.stimuli.pool and not (folder / config.stimuli.pool).exists():
         lines.append(f"Note: put your pool at {folder / config.stimuli.pool}; it is not there yet.")
-    lines.append(f"Next, in that folder: edit {CONFIG_FILE}, then run `recallab lists`.")
+    lines.append(
+        f"Next, in that folder: read {CONFIG_FILE}, and put your consent into {TEXT_FILE}.\n"
+        "Then run `recallab power`, `prereg`, `lists`, `check` and `run --pilot`, in that order."
+    )
     return Outcome({"folder": folder.resolve(), "written": written, "kept": kept}, "\n".join(lines))
 
 
@@ -111,8 +114,9 @@ def lists(
     rows = [(name, shown.get(name, ""), counts[name], cued[name]) for name in sorted(counts)]
     source = f"a pool of {len(maker.pool.words):,} words" if patterns else "your sheet"
     lines = [
-        f"Lists for {len(made):,} participant(s), each with {session.sessions} session(s) of "
-        f"{session.lists} lists, from {source}.",
+        f"Made lists from {source}.",
+        f"Participants: {len(made):,}. Sessions for each: {session.sessions}. "
+        f"Lists in a session: {session.lists}.",
         "",
         table(["Condition", "Pattern", "Lists", "Cued"], rows),
         "",

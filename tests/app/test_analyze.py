@@ -9,7 +9,7 @@ import pytest
 
 from recallab.analysis.scoring.review.server import ReviewServer
 from recallab.experiment.simulated import simulate_session
-from recallab.list_store import list_set
+from recallab.list_store import preview
 from recallab.study import Study
 
 PAPER = "ABCDABEFABGHIA"
@@ -75,7 +75,7 @@ def test_a_short_session_is_analysed_as_it_ran_whatever_the_config_says_now(reca
         return [word[role] for role in "IBAC" if role in word]
 
     config = study.config.model_dump(mode="json")
-    simulate_session(study.data, "P1", 1, list_set(study, 1)[0], config, recall, sum_accuracy=0)
+    simulate_session(study.data, "P1", 1, preview(study, [1])[0][0], config, recall, sum_accuracy=0)
     answer = recallab("analyze")
     assert (answer["n_lists"], answer["n_transitions"]) == (2, 6)
     assert counts(answer) == [(0, 0), (2, 2)]
@@ -95,7 +95,7 @@ def test_exclusions_and_departures_from_the_plan_are_reported(recallab):
     study = Study(".")
     config = study.config.model_dump(mode="json")
     for slot in (1, 2):
-        lists = list_set(study, slot)[0]
+        lists = preview(study, [slot])[0][0]
         visit = study.data, f"P{slot}", slot, lists, config, lambda studied: studied.words[:3]
         simulate_session(*visit, took_notes=slot == 2)
     answer = recallab("analyze", "--set", "inference.level=0.1")

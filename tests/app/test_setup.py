@@ -10,8 +10,12 @@ import pytest
 from recallab import Study
 from recallab.errors import StudyError
 from recallab.experiment.header import Header
-from recallab.list_store import list_set, preview
+from recallab.list_store import ListStore, preview
 from recallab.stimuli.pool import load_pool
+
+
+def list_set(study, slot):
+    return ListStore(study).write([slot])[slot]
 
 
 def files():

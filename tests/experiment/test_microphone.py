@@ -13,7 +13,8 @@ import pytest
 
 from recallab.experiment import microphone as module
 from recallab.experiment.errors import SessionError
-from recallab.experiment.microphone import GONE, MUTED, Microphone, check_microphone
+from recallab.experiment.microphone import GONE, Microphone, check_microphone
+from recallab.experiment.recorder import MUTED
 from tests.speech_fixtures import virtual_microphone  # noqa: F401
 from tests.window_fixtures import wait_until
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recallab.analysis.data.journals import read_journals
-from recallab.experiment.config import Session, Text, Timing
+from recallab.experiment.config import Session, Timing
 from recallab.experiment.duration import minutes
 from recallab.experiment.errors import SessionError
 from recallab.experiment.header import read_header
@@ -19,6 +19,7 @@ from recallab.experiment.screen import BACKSPACE, PAUSE, RETURN, Key, View
 from recallab.experiment.session import run_session
 from recallab.experiment.simulated import SimulatedParticipant
 from recallab.experiment.stage import Stage, paginate
+from recallab.experiment.text import Text
 from recallab.stimuli.lists import StudyList
 
 

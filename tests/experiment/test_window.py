@@ -229,6 +229,6 @@ def test_check_measures_the_display_and_tries_the_keyboard(window, tmp_path):
 
 def test_without_a_display_nothing_is_written(window, tmp_path):
     said = window("run", "P1", env={"DISPLAY": ""}).output(code=1)
-    assert "A window cannot be opened" in said
+    assert "A window cannot be opened: this terminal has no display" in said
     assert "Traceback" not in said
     assert not list(tmp_path.iterdir())

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 import pytest
 
 from recallab.files.errors import FileError
@@ -11,7 +11,7 @@ from recallab.stimuli.errors import StimulusError
 from recallab.stimuli.letters import fold
 from recallab.stimuli.likeness import Likeness
 from recallab.stimuli.lists import ListMaker
-from recallab.stimuli.pool import load_pool
+from recallab.stimuli.pool import ENGLISH, load_pool
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_the_english_pool_is_the_screened_list_with_its_facts():
     screened = Path(__file__).parents[2] / "scripts" / "pool_screened.txt"
     pool = load_pool()
     assert list(pool.words) == sorted(set(re.sub("#.*", "", screened.read_text("utf-8")).split()))
-    assert len(pool.words) >= 1500 and pool.frequency.min() >= 2.7
+    assert len(pool.words) >= 1500 and pd.read_csv(ENGLISH / "words.csv").iloc[:, 1].min() >= 2.7
     assert pool.vectors.any(axis=1).all() and all(pool.pronunciations)
 
 
@@ -82,7 +82,6 @@ def test_english_words_borrow_the_shipped_vectors(pool_of):
     pool = pool_of("SOFA\nCOUCH\nZYZZYVA\n")
     assert between(pool, "SOFA", "COUCH") == "meaning"
     assert between(pool, "SOFA", "ZYZZYVA") is None
-    assert np.isnan(pool.frequency).tolist() == [False, False, True]
     assert "1 of the 3 words" in pool.notices[0]
 
 
