@@ -5,6 +5,7 @@ import functools
 import gc
 import importlib
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -132,6 +133,8 @@ def main() -> None:
     # Importing the scientific libraries would otherwise spend a second collecting no garbage.
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
+    # Arrow, which pandas keeps text in, would hold on to the memory that it frees.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         build()(prog_name="recallab")
     except SystemExit as stop:
