@@ -65,7 +65,7 @@ def options(
         bias = room[BIAS]
     if weight != 1:
         blend(bias, 1.0, memory.bias[0, NOW], 1 - weight)
-    return Options(memory.supports[0, NOW], memory.remaining, bias)
+    return Options(memory.supports[NOW], memory.remaining, bias)
 
 
 @inline
@@ -78,8 +78,13 @@ def weigh(room: Floats, now: Options, reference: float, sensitivity: float, choi
             advantage = log(maximum(load(now.support, j), FLOOR) * per_reference)
         else:
             advantage = load(now.support, j) - reference
-        weight = exp(sensitivity * advantage + load(now.bias, j)) * load(now.remaining, j)
         store(room[ADVANTAGE], j, advantage)
+        j = onward(j)
+    # In a loop of its own, no exp has to wait for its log.
+    j = 0
+    while j < len(now.support):
+        odds = sensitivity * load(room[ADVANTAGE], j) + load(now.bias, j)
+        weight = exp(odds) * load(now.remaining, j)
         store(room[WEIGHTS], j, weight)
         summed = summed + weight
         j = onward(j)

@@ -11,13 +11,14 @@ import math
 from typing import NamedTuple
 
 from recallab.model.compiled import inline
+from recallab.model.lanes import load, onward, store
 from recallab.model.learning import learn
 from recallab.model.rows import assign, blend, clear, dot
 from recallab.model.scale import Floats
 from recallab.model.trials import Integers
 from recallab.model.vectors import AT
 
-CONTEXT, INCOMING, NEXT = range(3)
+CONTEXT, NEXT = range(2)
 TARGET, AHEAD, EXPECTED = range(3)
 CHANCE, RETAINED, IN_CONTEXT, ENCODED = range(4)
 
@@ -30,7 +31,7 @@ class Encoding(NamedTuple):
     bound: Floats
     #: [item, unit] the sum of the contexts just after each presentation.
     history: Floats
-    #: Rows over units: the CONTEXT, a word's INCOMING context, and the NEXT context.
+    #: Rows over units: the CONTEXT, and the NEXT one.
     contexts: Floats
     #: Rows over traces: TD's TARGET, what lies AHEAD of this word, and what the last one EXPECTED.
     errors: Floats
@@ -48,24 +49,33 @@ def retention(overlap: float, drift: float) -> float:
 
 
 @inline
-def evoke(out: Floats, item: int, history: Floats, mix: float, retrieval: float) -> None:
-    assign(out, history, retrieval * mix)
-    out[item] += 1 - mix
-    assign(out, out, 1 / math.sqrt(dot(out, out)))
+def evoked(item: int, history: Floats, mix: float, retrieval: float) -> tuple[float, float]:
+    """A word evokes a context of unit length: this much of its history, and of its own unit."""
+    past, own = retrieval * mix, 1 - mix
+    squared = past * past * dot(history, history) + own * (own + 2 * past * history[item])
+    return past / math.sqrt(squared), own / math.sqrt(squared)
 
 
 @inline
 def attend(
     state: Encoding, p: Floats, item: int, strength: float, drift: float, chance: float
 ) -> None:
-    context, incoming = state.contexts[CONTEXT], state.contexts[INCOMING]
     trace = state.newest[item]
-    evoke(incoming, item, state.history[item], p[AT.context_mix], p[AT.study_retrieval])
-    keep = retention(dot(context, incoming), drift)
-    blend(state.bound[trace], 1.0, incoming, chance * strength * drift)
-    blend(incoming, chance * drift, context, chance * keep)
-    blend(state.history[item], 1.0, incoming, 1.0)
-    blend(state.contexts[NEXT], 1.0, incoming, 1.0)
+    context, coming = state.contexts[CONTEXT], state.contexts[NEXT]
+    history, bound = state.history[item], state.bound[trace]
+    past, own = evoked(item, history, p[AT.context_mix], p[AT.study_retrieval])
+    keep = retention(past * dot(context, history) + own * context[item], drift)
+    j = 0
+    while j < len(context):
+        taken = chance * drift * past * load(history, j)
+        moved = taken + chance * keep * load(context, j)
+        store(bound, j, load(bound, j) + strength * taken)
+        store(history, j, load(history, j) + moved)
+        store(coming, j, load(coming, j) + moved)
+        j = onward(j)
+    bound[item] += strength * chance * drift * own
+    history[item] += chance * drift * own
+    coming[item] += chance * drift * own
     state.errors[TARGET, trace] += chance * strength
     if p[AT.alpha] or p[AT.lookahead]:
         for j in range(state.newest[-1]):
@@ -98,7 +108,7 @@ def encode(state: Encoding, p: Floats, drift: float) -> None:
 def encode_new(state: Encoding, p: Floats, item: int, strength: float) -> None:
     """`attend` and `encode` for the commonest step: a new word, with no error to learn from.
 
-    The word evokes only itself, so this takes three passes over context where they take seventeen.
+    The word evokes only itself, so this takes three passes over context where they take a dozen.
     """
     context, drift = state.contexts[CONTEXT], p[AT.encoding_drift]
     assign(context, context, math.sqrt(1 - drift * drift))

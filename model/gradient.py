@@ -2,22 +2,27 @@
 
 Study is differenced: it is run under each nearby vector, once for all the lists of a pattern, so a
 mechanism needs no derivative of its own. Recall, where the time goes, is differentiated exactly.
-A tangent is a quantity's change under each nearby vector, as one row of lanes.
+A tangent is a quantity's change under each nearby vector that can change it, as one row of lanes.
 """
 
 from typing import NamedTuple
 
+import numpy as np
+
 from recallab.model.choice import ADVANTAGE, BIAS, FLOOR, LIKENESS, POWER, WEIGHTS
 from recallab.model.compiled import inline, routine, variable
 from recallab.model.encoding import retention
-from recallab.model.lanes import fill, load, maximum, onward, store
+from recallab.model.lanes import load, maximum, onward, store
 from recallab.model.mechanisms.cue import cue_weight
-from recallab.model.memory import NOW, OUTSET, Memory, look_up
-from recallab.model.rows import assign, blend, clear, dot, zeros
+from recallab.model.memory import NOW, OUTSET, Memory, changed, look_up, support_from
+from recallab.model.parameters import CONTEXTS, ODDS, SUPPORT
+from recallab.model.rows import assign, blend, clear, dot, project, zeros
 from recallab.model.scale import Floats
+from recallab.model.trials import Integers
 from recallab.model.vectors import AT
 
-RECALL_DRIFT, SENSITIVITY, SEMANTIC, CUE, WEIGHT, DRIFT, KEEP, SCALARS = range(8)
+#: The rows of `scalars` that are over all nearby vectors, those over the `moving` ones, and room.
+SENSITIVITY, SEMANTIC, CUE, WEIGHT, RECALL_DRIFT, CUE_DRIFT, DRIFT, KEEP, SPARE, SCALARS = range(10)
 
 
 class Tangents(NamedTuple):
@@ -28,41 +33,65 @@ class Tangents(NamedTuple):
     bias: Floats
     following: Floats
     scalars: Floats
+    #: The nearby vectors that change support. The first of them change context too.
+    moving: Integers
+    #: Those that change `bias` or `following`.
+    biasing: Integers
 
 
 @inline
-def _difference(out: Floats, table: Floats, row: int) -> None:
+def _difference(out: Floats, table: Floats, row: int, nearby: Integers) -> None:
     here = table[0, row]
-    for k in range(len(table) - 1):
-        there = table[k + 1, row]
+    for lane in range(min(len(nearby), out.shape[1])):
+        there = table[nearby[lane] + 1, row]
         for j in range(len(out)):
-            out[j, k] = there[j] - here[j]
+            out[j, lane] = there[j] - here[j]
 
 
-@inline
+@routine
 def _difference_row(tangents: Tangents, memory: Memory, row: int) -> None:
-    _difference(tangents.contexts[row], memory.contexts, row)
-    _difference(tangents.supports[row], memory.supports, row)
-    _difference(tangents.bias[row], memory.bias, row)
+    _difference(tangents.contexts[row], memory.contexts, row, tangents.moving)
+    _difference(tangents.bias[row], memory.bias, row, tangents.biasing)
     if len(memory.following):
-        _difference(tangents.following[row], memory.following, row)
+        _difference(tangents.following[row], memory.following, row, tangents.biasing)
+    here, there, out = memory.supports[row], tangents.scalars[SPARE], tangents.supports[row]
+    for lane, k in enumerate(tangents.moving):
+        support_from(there, memory, k + 1, row)
+        for j in range(len(out)):
+            out[j, lane] = there[j] - here[j]
 
 
 @routine
 def new_tangents(memory: Memory, vectors: Floats) -> Tangents:
     n, traces, nearby = len(memory.known), len(memory.owner), len(vectors) - 1
-    by_trace = zeros(3 * (n + 2), traces, nearby)
-    scalars = zeros(variable(1), variable(SCALARS), nearby)[0]
-    tables = by_trace[: n + 2], by_trace[n + 2 : -(n + 2)], by_trace[-(n + 2) :]
-    tangents = Tangents(zeros(n + 2, n + 1, nearby), tables[0], tables[1], tables[2], scalars)
-    _difference_row(tangents, memory, OUTSET)
-    _difference(tangents.bias[NOW], memory.bias, NOW)
-    for k in range(nearby):
-        here, there = vectors[0], vectors[k + 1]
-        scalars[RECALL_DRIFT, k] = there[AT.recall_drift] - here[AT.recall_drift]
+    scalars = zeros(variable(1), variable(SCALARS), max(nearby, traces))[0]
+    places, here, drifting, moving, biasing = np.zeros((2, nearby), np.int64), vectors[0], 0, 0, 0
+    for k, there in enumerate(vectors[1:]):
         scalars[SENSITIVITY, k] = there[AT.sensitivity] - here[AT.sensitivity]
         scalars[SEMANTIC, k] = there[AT.semantic_weight] - here[AT.semantic_weight]
         scalars[CUE, k] = cue_weight(there, False) - cue_weight(here, False)
+        parts = changed(vectors, k + 1)
+        if parts & CONTEXTS:
+            scalars[RECALL_DRIFT, drifting] = there[AT.recall_drift] - here[AT.recall_drift]
+            scalars[CUE_DRIFT, drifting] = scalars[CUE, k] * here[AT.recall_drift]
+            places[0, moving], places[0, drifting] = places[0, drifting], k
+            drifting, moving = drifting + 1, moving + 1
+        elif parts & SUPPORT:
+            places[0, moving], moving = k, moving + 1
+        if parts & ODDS:
+            places[1, biasing], biasing = k, biasing + 1
+    odds = zeros((n + 2) * (1 + bool(len(memory.following))), traces, biasing)
+    tangents = Tangents(
+        zeros(n + 2, n + 1, drifting),
+        zeros(n + 2, traces, moving),
+        odds[: n + 2],
+        odds[n + 2 :],
+        scalars,
+        places[0, :moving],
+        places[1, :biasing],
+    )
+    _difference_row(tangents, memory, variable(OUTSET))
+    _difference(tangents.bias[NOW], memory.bias, NOW, tangents.biasing)
     return tangents
 
 
@@ -81,7 +110,7 @@ def _drift(
     """The product rule for value[NOW] ← keep·value[NOW] + drift·value[item]."""
     now, evoked, here, there = tangent[NOW], tangent[item], value[NOW], value[item]
     k = 0
-    while k < scalars.shape[1]:
+    while k < now.shape[1]:
         keeps, drifts = load(scalars[KEEP], k), load(scalars[DRIFT], k)
         for j in range(len(now)):
             moved = keep * load(now[j], k) + drift * load(evoked[j], k)
@@ -90,16 +119,11 @@ def _drift(
 
 
 @inline
-def _combine(out: Floats, x: Floats, of_x: Floats, y: Floats, of_y: Floats) -> None:
-    """out ← x·of_x + y·of_y, for two rows and two tables of tangents."""
-    k = 0
-    while k < len(out):
-        first, second = fill(0.0), fill(0.0)
-        for j in range(len(of_x)):
-            first = first + x[j] * load(of_x[j], k)
-            second = second + y[j] * load(of_y[j], k)
-        store(out, k, first + second)
-        k = onward(k)
+def _add(out: Floats, nearby: Integers, weight: float, x: Floats, of: Floats, room: Floats) -> None:
+    """out[nearby] += weight · x · of, for a row and a table of tangents."""
+    project(room, x, of)
+    for lane, k in enumerate(nearby):
+        out[k] += weight * room[lane]
 
 
 @inline
@@ -110,19 +134,22 @@ def follow(
     if look_up(memory, item):
         _difference_row(tangents, memory, item)
     contexts, scalars, drift = memory.contexts[0], tangents.scalars, weight * p[AT.recall_drift]
+    now, evoked = tangents.contexts[NOW], tangents.contexts[item]
+    keeps, drifts = scalars[KEEP, : now.shape[1]], scalars[DRIFT, : now.shape[1]]
     assign(scalars[WEIGHT], scalars[CUE], 1.0 * is_cue)
-    assign(scalars[DRIFT], scalars[RECALL_DRIFT], weight)
-    blend(scalars[DRIFT], 1.0, scalars[WEIGHT], p[AT.recall_drift])
+    assign(drifts, scalars[RECALL_DRIFT], weight)
+    blend(drifts, 1.0, scalars[CUE_DRIFT], 1.0 * is_cue)
 
     overlap = dot(contexts[NOW], contexts[item])
     keep = retention(overlap, drift)
     root = max(keep + drift * overlap, 1e-6)
     by_overlap, by_drift = -drift * keep / root, drift * (overlap**2 - 1) / root - overlap
-    now, evoked = tangents.contexts[NOW], tangents.contexts[item]
-    _combine(scalars[KEEP], contexts[item], now, contexts[NOW], evoked)
-    blend(scalars[KEEP], by_overlap, scalars[DRIFT], by_drift)
+    project(keeps, contexts[item], now)
+    project(scalars[SPARE], contexts[NOW], evoked)
+    blend(keeps, by_overlap, scalars[SPARE], by_overlap)
+    blend(keeps, 1.0, drifts, by_drift)
     _drift(tangents.contexts, contexts, item, keep, drift, scalars)
-    _drift(tangents.supports, memory.supports[0], item, keep, drift, scalars)
+    _drift(tangents.supports, memory.supports, item, keep, drift, scalars)
 
 
 @inline
@@ -157,19 +184,19 @@ def score(
     if choice == POWER:
         j = 0
         while j < len(surprise):
-            support = load(memory.supports[0, NOW], j)
+            support = load(memory.supports[NOW], j)
             above = maximum(support, FLOOR)
             # The last factor is 1 above the floor, and 0 below it, where support has no effect.
             free = 1.0 - maximum(1.0 - (above - FLOOR) * 1e300, 0.0)
             store(by_support, j, load(by_support, j) / above * free)
             j = onward(j)
-    _combine(out, by_support, tangents.supports[NOW], surprise, tangents.bias[last])
-    for trace in range(len(memory.owner) if weight != 1 else 0):
-        blend(out, 1.0, tangents.bias[NOW, trace], (1 - weight) * surprise[trace])
-        blend(out, 1.0, tangents.bias[last, trace], (weight - 1) * surprise[trace])
-    blend(out, 1.0, scalars[SENSITIVITY], advantage)
+    assign(out, scalars[SENSITIVITY], advantage)
     blend(out, 1.0, scalars[SEMANTIC], likeness * weight)
     blend(out, 1.0, scalars[WEIGHT], biased)
+    _add(out, tangents.moving, 1.0, by_support, tangents.supports[NOW], scalars[SPARE])
+    _add(out, tangents.biasing, weight, surprise, tangents.bias[last], scalars[SPARE])
+    if weight != 1:
+        _add(out, tangents.biasing, 1 - weight, surprise, tangents.bias[NOW], scalars[SPARE])
 
 
 @inline
@@ -190,5 +217,4 @@ def score_following(
     assign(surprise, memory.remaining, -by_context / chance)
     surprise[target] += 1 / chance
     blend(out, free * by_context / chance, tangents.scalars[WEIGHT], dot(surprise, links))
-    for item in range(len(memory.known)):
-        blend(out, 1.0, tangents.following[last, item], weight * surprise[item])
+    _add(out, tangents.biasing, weight, surprise, tangents.following[last], tangents.scalars[SPARE])

@@ -10,9 +10,11 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.polynomial import Polynomial
 
 WIDTH = 8
 
@@ -135,6 +137,12 @@ def _polynomial(builder: Any, x: Any, coefficients: list[float]) -> Any:
     return terms[0]
 
 
+def _shortened(series: list[float], low: float, high: float, terms: int) -> list[float]:
+    """Fewer terms that do as well between two bounds (Chebyshev economisation)."""
+    kept = Polynomial(series).convert([low, high], np.polynomial.Chebyshev).truncate(terms)
+    return list(map(float, kept.convert(kind=Polynomial).coef))
+
+
 fill = _function(_LANES)(lambda builder, x: x)
 maximum = _function(_LANES)(_larger)
 total = _function(types.float64)(lambda builder, x: _fold(builder, x, builder.fadd))
@@ -154,20 +162,23 @@ def exp(builder: Any, x: Any) -> Any:
     doublings = builder.fsub(rounded, _all(rounder))
     rest = builder.fsub(x, builder.fmul(doublings, _all(math.log(2)), flags=_FUSE), flags=_FUSE)
     scale = builder.shl(builder.bitcast(rounded, _BITS), _all(52, _BITS))
-    series = _polynomial(builder, rest, [1 / math.factorial(n) for n in range(12)])
-    return builder.fmul(series, builder.bitcast(scale, _FLOATS))
+    series = _shortened([1 / math.factorial(n) for n in range(14)], -0.3466, 0.3466, 10)
+    return builder.fmul(_polynomial(builder, rest, series), builder.bitcast(scale, _FLOATS))
 
 
 @_function(_LANES)
 def log(builder: Any, x: Any) -> Any:
     """To about 1e-14, for positive finite x."""
-    bits = builder.bitcast(x, _BITS)
-    above = builder.sub(bits, builder.bitcast(_all(math.sqrt(0.5)), _BITS))
-    exponent = builder.ashr(above, _all(52, _BITS))
-    near_one = builder.bitcast(builder.sub(bits, builder.shl(exponent, _all(52, _BITS))), _FLOATS)
+    # x is 2^whole times a number near one. This shift makes the exponent's bits round up at √2.
+    half_root = builder.bitcast(_all(math.sqrt(0.5)), _BITS)
+    bits = builder.add(builder.sub(builder.bitcast(x, _BITS), half_root), _all(1023 << 52, _BITS))
+    near_one = builder.add(builder.and_(bits, _all(2**52 - 1, _BITS)), half_root)
+    near_one = builder.bitcast(near_one, _FLOATS)
+    exponent = builder.or_(builder.lshr(bits, _all(52, _BITS)), _all(1075 << 52, _BITS))
+    whole = builder.fsub(builder.bitcast(exponent, _FLOATS), _all(2.0**52 + 1023))
     s = builder.fdiv(builder.fsub(near_one, _all(1)), builder.fadd(near_one, _all(1)))
-    series = _polynomial(builder, builder.fmul(s, s), [2 / (2 * n + 1) for n in range(8)])
-    whole = builder.sitofp(builder.trunc(exponent, _INDICES), _FLOATS)
+    terms = _shortened([2 / (2 * n + 1) for n in range(12)], 0, 0.02944, 6)
+    series = _polynomial(builder, builder.fmul(s, s), terms)
     return builder.fadd(
         builder.fmul(whole, _all(math.log(2))), builder.fmul(s, series, flags=_FUSE), flags=_FUSE
     )

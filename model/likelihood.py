@@ -18,7 +18,7 @@ from recallab.model.gradient import (
 )
 from recallab.model.lanes import WIDTH, load, log, store
 from recallab.model.mechanisms.cue import cue_weight
-from recallab.model.memory import OUTSET, Memory, begin_recall, recall, study
+from recallab.model.memory import OUTSET, Memory, begin_recall, recall, require_finite, study
 from recallab.model.parameters import Parameters
 from recallab.model.rows import dot, zeros
 from recallab.model.scale import Floats
@@ -95,6 +95,7 @@ def _choice_terms(
     per_list: Floats,
 ) -> tuple[Floats, Floats]:
     # Arrays come one by one because numba takes longer to type a tuple than to run a person.
+    require_finite(vectors)
     one, count, first = variable(1), len(lists), 0
     terms, changes = zeros(one, one, count)[0, 0], zeros(one, count, len(vectors) - 1)[0]
     data = Meanings(words, similarity), recalls, cued, Choices(lists, steps, targets)
@@ -148,20 +149,24 @@ def stop_terms(
     return terms
 
 
+def _per_list(trials: Trials, vector: Floats, choice: str) -> Floats:
+    patterns, pattern, recalls, cued, items, outputs = trials.layout
+    vectors, rule = vector[None], code(choice, likelihood=True)
+    sums: Floats = stop_terms(cued, items, outputs, vectors, AT.stop_scale, AT.stop_growth)[0]
+    _choice_terms(
+        patterns, pattern, recalls, cued, *trials.choices, *trials.meanings, vectors, rule, sums
+    )
+    return sums
+
+
 def log_likelihoods(trials: Trials, vectors: ArrayLike, choice: str = "power") -> Floats:
     """[K, n]: each list's log-likelihood under each of K parameter vectors."""
-    vectors, rule = as_vectors(vectors), code(choice, likelihood=True)
-    sums = stop_terms(*trials.layout[3:], vectors, AT.stop_scale, AT.stop_growth)
-    data = *trials.layout[:4], *trials.choices, *trials.meanings
-    for k in range(len(vectors)):
-        _choice_terms(*data, vectors[k : k + 1], rule, sums[k])
-    return sums
+    return np.array([_per_list(trials, vector, choice) for vector in as_vectors(vectors)])
 
 
 def log_likelihood(trials: Trials, parameters: Parameters) -> Floats:
     """[n]: the log probability of each list's recalls, and of stopping where they stop."""
-    per_list: Floats = log_likelihoods(trials, to_vector(parameters), parameters.choice)[0]
-    return per_list
+    return _per_list(trials, to_vector(parameters), parameters.choice)
 
 
 def next_probabilities(

@@ -15,7 +15,7 @@ from recallab.model.encoding import (
     encode,
     encode_new,
     end_list,
-    evoke,
+    evoked,
     retention,
 )
 from recallab.model.errors import ModelError
@@ -30,9 +30,9 @@ from recallab.model.mechanisms.reminding import link_showings
 from recallab.model.mechanisms.repetition import drift_at_repeat, stand_out
 from recallab.model.mechanisms.spreading import spread
 from recallab.model.mechanisms.starting import favour_ends
-from recallab.model.mechanisms.traces import pool_traces
+from recallab.model.mechanisms.traces import pool_support, share_odds
 from recallab.model.mechanisms.unlearning import unlearn
-from recallab.model.parameters import USES
+from recallab.model.parameters import CONTEXTS, ODDS, STUDY, SUPPORT, USES
 from recallab.model.rows import assign, blend, clear, dot, project, zeros
 from recallab.model.scale import Floats
 from recallab.model.trials import Integers
@@ -46,11 +46,12 @@ RUNAWAY = 2.0
 OUTSET, NOW = -2, -1
 #: The words that can pass through the mind at each position, in turn.
 _SHOWN, _FIRST_SUCCESSOR, _LAST_SUCCESSOR, _REHEARSED = range(4)
-_DURING_STUDY = np.flatnonzero([not use.after_study for use in USES.values()])
+_CHANGES = np.array([use.changes for use in USES.values()])
 
 
 class Memory(NamedTuple):
-    """One list, under several parameter vectors: the first five arrays' first axis is the vector.
+    """One list, under several parameter vectors: the first four arrays' first axis is the vector.
+    Of the vectors after the first, only the parts that they have `changed` are filled in.
 
     What is recalled is a trace. Each item has one, and under separate traces the later
     presentations have theirs after those.
@@ -60,19 +61,31 @@ class Memory(NamedTuple):
     associations: Floats
     #: The context that each item evokes.
     contexts: Floats
-    #: The support that each of those contexts gives each trace.
-    supports: Floats
     #: What is added to each trace's log odds when that item was the last output. The row for NOW
     #: holds the part of it that does not depend on the last output.
     bias: Floats
     #: The chance of following a link from that item to each other. Empty if no link is followed.
     following: Floats
+    #: The support that each of the first vector's contexts gives each trace.
+    supports: Floats
     #: Whether an item's row of `supports` has been worked out yet.
     known: NDArray[np.bool_]
     #: Each trace's item.
     owner: Integers
     #: 1 for each trace whose item is still to be recalled.
     remaining: Floats
+
+
+@inline
+def support_from(out: Floats, memory: Memory, k: int, row: int) -> None:
+    """The support that one of vector k's contexts gives each trace."""
+    context, associations = memory.contexts[k, row], memory.associations[k]
+    start = used = len(memory.known)
+    # A word's context holds nothing of the words that first came after it.
+    while used and not context[used - 1]:
+        used -= 1
+    project(out, context, associations[:used])
+    blend(out, 1.0, associations[start], context[start])
 
 
 @inline
@@ -116,28 +129,24 @@ def _present(state: Encoding, order: Integers, p: Floats, separate: bool, random
 
 
 @inline
-def _consolidate(
-    state: Encoding,
-    order: Integers,
-    p: Floats,
-    memory: Memory,
-    k: int,
-    shown: Floats,
-    scratch: Floats,
-) -> bool:
-    """Turn what was encoded into what recall draws on. False if learning diverged."""
-    n, owner, bias = len(memory.known), memory.owner, memory.bias[k]
-    context = memory.contexts[k, OUTSET]
-    assign(context, state.contexts[CONTEXT], retention(0.0, p[AT.distractor_drift]))
-    assign(context, context, retention(context[n], p[AT.start_drift]))
-    context[n] += p[AT.start_drift]
+def _set_contexts(contexts: Floats, state: Encoding, p: Floats) -> None:
+    n, outset = len(state.newest) - 1, contexts[OUTSET]
+    assign(outset, state.contexts[CONTEXT], retention(0.0, p[AT.distractor_drift]))
+    assign(outset, outset, retention(outset[n], p[AT.start_drift]))
+    outset[n] += p[AT.start_drift]
     for item in range(n):
-        evoke(memory.contexts[k, item], item, state.history[item], p[AT.context_mix], 1.0)
+        past, own = evoked(item, state.history[item], p[AT.context_mix], 1.0)
+        assign(contexts[item], state.history[item], past)
+        contexts[item, item] += own
 
+
+@inline
+def _set_odds(memory: Memory, k: int, order: Integers, p: Floats, shown: Floats) -> None:
+    bias = memory.bias[k]
     if p[AT.link_forward] or p[AT.link_backward]:
         add_links(bias, order, p, shown)
         if p[AT.link_followed]:
-            split_links(memory.following[k], bias, n, p)
+            split_links(memory.following[k], bias, len(memory.known), p)
     if p[AT.reminding]:
         link_showings(bias, order, p)
     if p[AT.grouping]:
@@ -145,7 +154,14 @@ def _consolidate(
     if p[AT.repeat_salience]:
         stand_out(bias, shown, p)
     favour_ends(bias[OUTSET], order, p)
+    if len(memory.owner) > len(memory.known):
+        share_odds(bias, memory.owner, p, shown)
 
+
+@inline
+def _set_associations(memory: Memory, k: int, state: Encoding, p: Floats, scratch: Floats) -> bool:
+    """False if learning diverged."""
+    n, owner = len(memory.known), memory.owner
     support, spare, td = scratch[0], scratch[1], p[AT.alpha] or p[AT.lookahead]
     for trace in range(len(owner)):
         learned = state.learned[trace]
@@ -154,20 +170,37 @@ def _consolidate(
         assign(support[trace], learned, 1.0)
         blend(support[trace], 1.0, state.bound[trace], 1.0)
     if p[AT.spreading]:
-        spread(spare, support, owner, p)
+        spread(spare, support, owner, p, memory.supports[NOW])
         support, spare = spare, support
     if len(owner) > n:
-        pool_traces(spare, support, bias, owner, p)
+        pool_support(spare, support, owner, p, n)
         support = spare
-    associations, shared = memory.associations[k, : n + 1], p[AT.shared_support]
+    associations, shared = memory.associations[k], p[AT.shared_support]
     for trace in range(len(owner)):
         row = support[trace]
         row[owner[trace]] += p[AT.self_support]
         for unit in range(n):
             associations[unit, trace] = row[unit] + shared
         associations[n, trace] = row[n]
-    project(memory.supports[k, OUTSET], context, associations)
     return True
+
+
+@inline
+def require_finite(vectors: Floats) -> None:
+    for value in vectors.flat:
+        if not math.isfinite(value):
+            raise ModelError("Parameters must be finite.")
+
+
+@inline
+def changed(vectors: Floats, k: int) -> int:
+    """The parts of memory that vector k changes from the first, which itself has them all."""
+    if k == 0:
+        return STUDY | CONTEXTS | SUPPORT | ODDS
+    parts = 0
+    for place in range(len(_CHANGES)):
+        parts |= _CHANGES[place] * (vectors[k, place] != vectors[0, place])
+    return parts
 
 
 @inline
@@ -190,19 +223,23 @@ def _study(
             memory.owner[extra], extra = item, extra + 1
         shown[item] += 1
     for k in range(len(vectors)):
-        own = 0
-        for place in _DURING_STUDY:
-            own |= vectors[k, place] != vectors[0, place]
+        p, parts = vectors[k], changed(vectors, k)
+        own = int(k > 0 and parts & STUDY > 0)
         rows, errors = by_unit[3 * own : 3 * own + 3], by_trace[own, :4]
-        state = Encoding(rows[0], rows[1], rows[2], rows[2, -3:], errors, errors[3], newest)
+        state = Encoding(rows[0], rows[1], rows[2], rows[2, -2:], errors, errors[3], newest)
         if own:
             for table in (rows[0], rows[1], rows[2], errors):
                 for row in range(len(table)):
                     clear(table[row])
-        if own or k == 0:
-            _present(state, order, vectors[k], separate, random)
-        if not _consolidate(state, order, vectors[k], memory, k, shown, scratch):
-            return False
+        if parts & STUDY:
+            _present(state, order, p, separate, random)
+        if parts & ODDS:
+            _set_odds(memory, k, order, p, shown)
+        if parts & SUPPORT:
+            _set_contexts(memory.contexts[k], state, p)
+            if not _set_associations(memory, k, state, p, scratch):
+                return False
+    support_from(memory.supports[OUTSET], memory, 0, OUTSET)
     return True
 
 
@@ -213,20 +250,17 @@ def study(padded: Integers, vectors: Floats, random: int) -> tuple[Memory, bool]
     Mechanisms that act by chance are drawn if `random`, and are otherwise averaged over.
     """
     n, length, count, separate = 0, 0, len(vectors), False
-    tables = 3
+    tables = 2
     for k in range(count):
         separate |= vectors[k, AT.trace_separation] != 0
-        tables = 4 if vectors[k, AT.link_followed] else tables
-        for value in vectors[k]:
-            if not math.isfinite(value):
-                raise ModelError("Parameters must be finite.")
+        tables = 3 if vectors[k, AT.link_followed] else tables
     for item in padded:
         n, length = max(n, item + 1), length + (item >= 0)
     order, traces = padded[:length], length if separate else n
     # The first vector's encoding is kept, as it serves all that differ from it only after study.
     states = min(count, 2)
-    by_trace = zeros(tables * count, n + 2, traces)
-    by_unit = zeros(count + 3 * states, max(n + 3, traces), n + 1)
+    by_trace = zeros(tables * count + 1, n + 2, traces)
+    by_unit = zeros(count + 3 * states, max(n + 2, traces), n + 1)
     scratch = by_unit[count : count + 2] if count == 1 else zeros(variable(2), traces, n + 1)
     rows = zeros(states, variable(6), traces)
     whole = np.zeros(traces + n + 1, np.int64)
@@ -234,8 +268,8 @@ def study(padded: Integers, vectors: Floats, random: int) -> tuple[Memory, bool]
         by_trace[:count],
         by_unit[:count],
         by_trace[count : 2 * count],
-        by_trace[2 * count : 3 * count],
-        by_trace[3 * count :],
+        by_trace[2 * count : -1],
+        by_trace[-1],
         np.zeros(n, np.bool_),
         whole[:traces],
         rows[0, -1],
@@ -249,7 +283,7 @@ def study(padded: Integers, vectors: Floats, random: int) -> tuple[Memory, bool]
 def begin_recall(memory: Memory) -> None:
     """Recall moves only the first vector's context."""
     assign(memory.contexts[0, NOW], memory.contexts[0, OUTSET], 1.0)
-    assign(memory.supports[0, NOW], memory.supports[0, OUTSET], 1.0)
+    assign(memory.supports[NOW], memory.supports[OUTSET], 1.0)
     for trace in range(len(memory.owner)):
         memory.remaining[trace] = 1.0
 
@@ -260,9 +294,7 @@ def look_up(memory: Memory, item: int) -> bool:
     if memory.known[item]:
         return False
     memory.known[item] = True
-    for k in range(len(memory.contexts)):
-        associations = memory.associations[k, : len(memory.known) + 1]
-        project(memory.supports[k, item], memory.contexts[k, item], associations)
+    support_from(memory.supports[item], memory, 0, item)
     return True
 
 
@@ -270,7 +302,7 @@ def look_up(memory: Memory, item: int) -> bool:
 def recall(memory: Memory, item: int, drift: float) -> None:
     """Support is linear in context, so it drifts just as context does."""
     look_up(memory, item)
-    contexts, supports = memory.contexts[0], memory.supports[0]
+    contexts, supports = memory.contexts[0], memory.supports
     memory.remaining[item] = 0.0
     for trace in range(len(memory.known), len(memory.owner)):
         memory.remaining[trace] *= memory.owner[trace] != item

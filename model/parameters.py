@@ -48,6 +48,10 @@ PLAIN_DEFAULTS = {
 }
 
 
+#: What a parameter can change: the steps of study, and recall's context, support and log odds.
+STUDY, CONTEXTS, SUPPORT, ODDS = 1, 2, 4, 8
+
+
 @dataclass(frozen=True)
 class Use:
     """How a parameter enters the model, beyond its bounds and default."""
@@ -64,8 +68,8 @@ class Use:
     #: Whether lists of different timing each get their own value in a fit.
     timed: bool = False
     fitted: bool = True
-    #: It has no effect while the list is studied, which saves work in a fit.
-    after_study: bool = False
+    #: A fit works out again only the parts that it changes.
+    changes: int = STUDY | CONTEXTS | SUPPORT | ODDS
 
 
 def _within(low: float, high: float, default: float, about: str | None = None, **use: Any) -> Any:
@@ -74,7 +78,12 @@ def _within(low: float, high: float, default: float, about: str | None = None, *
     return field
 
 
-_at_recall = partial(_within, after_study=True)
+_encoding = partial(_within, changes=STUDY | CONTEXTS | SUPPORT)
+_learning = partial(_within, changes=STUDY | SUPPORT)
+_drifting = partial(_within, changes=CONTEXTS | SUPPORT)
+_supporting = partial(_within, changes=SUPPORT)
+_biasing = partial(_within, changes=ODDS)
+_choosing = partial(_within, changes=0)
 
 
 class Parameters(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
@@ -84,59 +93,63 @@ class Parameters(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     printed by scripts/fit_defaults.py; `alpha` and `gamma` are choices.
     """
 
-    alpha: float = _within(0, 1, 0.3, "TD's learning rate; 0 is Hebbian learning", needs="repeats")
-    gamma: float = _within(0, 1, 0.8, "TD's discount: how far it looks ahead", needs="repeats")
-    end_update: float = _within(0, 1, 0, needs="repeats", fitted=False)
-    repeat_weight: float = _within(0, 3, 0.633, knee=0.5, needs="repeats")
-    study_retrieval: float = _within(0, 1, 0.721, needs="repeats")
-    encoding_drift: float = _within(0.01, 0.99, 0.695, timed=True)
-    distractor_drift: float = _at_recall(0, 1, 0.973, fading=True, timed=True)
-    start_drift: float = _at_recall(0, 1, 0.162, timed=True)
-    recall_drift: float = _at_recall(0, 1, 0.755)
-    context_mix: float = _within(0, 0.99, 0.131)
-    self_support: float = _at_recall(0, 100, 3.08, knee=0.2)
-    shared_support: float = _at_recall(0, 100, 0.586, knee=0.01, timed=True)
-    primacy_scale: float = _within(0, 100, 10.6, knee=0.5, timed=True)
-    primacy_decay: float = _within(0, 10, 1.69, knee=0.1)
+    alpha: float = _learning(
+        0, 1, 0.3, "TD's learning rate; 0 is Hebbian learning", needs="repeats"
+    )
+    gamma: float = _learning(0, 1, 0.8, "TD's discount: how far it looks ahead", needs="repeats")
+    end_update: float = _learning(0, 1, 0, needs="repeats", fitted=False)
+    repeat_weight: float = _learning(0, 3, 0.633, knee=0.5, needs="repeats")
+    study_retrieval: float = _encoding(0, 1, 0.721, needs="repeats")
+    encoding_drift: float = _encoding(0.01, 0.99, 0.695, timed=True)
+    distractor_drift: float = _within(
+        0, 1, 0.973, fading=True, timed=True, changes=CONTEXTS | SUPPORT | ODDS
+    )
+    start_drift: float = _drifting(0, 1, 0.162, timed=True)
+    recall_drift: float = _drifting(0, 1, 0.755)
+    context_mix: float = _encoding(0, 0.99, 0.131)
+    self_support: float = _supporting(0, 100, 3.08, knee=0.2)
+    shared_support: float = _supporting(0, 100, 0.586, knee=0.01, timed=True)
+    primacy_scale: float = _learning(0, 100, 10.6, knee=0.5, timed=True)
+    primacy_decay: float = _learning(0, 10, 1.69, knee=0.1)
     choice: Choice = "power"
-    sensitivity: float = _at_recall(0, 100, 4, knee=0.5)
-    stop_scale: float = _within(0, 1, 0.00338, knee=1e-6, timed=True)
-    stop_growth: float = _within(-1, 3, 0.383, timed=True)
-    race_threshold: float = _within(0.001, 1000, 18.3, fitted=False)
-    race_start: float = _within(0, 1, 0.3, fitted=False)
-    race_noise: float = _within(0, 100, 1.36, fitted=False)
+    sensitivity: float = _choosing(0, 100, 4, knee=0.5)
+    stop_scale: float = _choosing(0, 1, 0.00338, knee=1e-6, timed=True)
+    stop_growth: float = _choosing(-1, 3, 0.383, timed=True)
+    race_threshold: float = _choosing(0.001, 1000, 18.3, fitted=False)
+    race_start: float = _choosing(0, 1, 0.3, fitted=False)
+    race_noise: float = _choosing(0, 100, 1.36, fitted=False)
 
     mechanisms: tuple[str, ...] = ("link", "semantic", "starting", "traces", "cue")
-    link_forward: float = _at_recall(0, 100, 1.9, knee=0.3, mechanism="link", timed=True)
-    link_backward: float = _at_recall(0, 100, 0.71, knee=0.3, mechanism="link")
-    link_growth: float = _at_recall(0, 5, 1.71, mechanism="link", off=1, needs="repeats")
-    semantic_weight: float = _at_recall(0, 20, 2.78, knee=2, mechanism="semantic", needs="meanings")
-    start_first: float = _at_recall(-5, 5, -0.75, mechanism="starting", needs="uncued", timed=True)
-    start_last: float = _at_recall(-5, 5, -0.0747, mechanism="starting", needs="uncued", timed=True)
-    delayed_first: float = _at_recall(-5, 5, -2.84, mechanism="starting", fitted=False)
-    delayed_last: float = _at_recall(-5, 5, -2.1, mechanism="starting", fitted=False)
-    cue_weight: float = _at_recall(0, 1, 1, mechanism="cue", off=1, needs="cues")
-    cue_ignored: float = _within(0, 1, 0, mechanism="cue", fitted=False)
-    anticipation: float = _within(0, 1, 0.3, mechanism="anticipation", needs="repeats")
-    anticipation_first: float = _within(0, 1, 0, mechanism="anticipation", needs="repeats")
-    chunking: float = _within(0, 2, 0.6, mechanism="chunking", needs="repeats")
-    spreading: float = _at_recall(0, 10, 0.2, knee=0.2, mechanism="spreading")
-    rehearsal: float = _within(0, 1, 0.3, mechanism="rehearsal", timed=True)
-    trace_separation: float = _at_recall(0, 1, 0.956, mechanism="traces", needs="repeats")
-    recency: float = _within(-3, 3, 0.5, mechanism="recency")
-    repeat_salience: float = _at_recall(-3, 3, 0.3, mechanism="repetition", needs="repeats")
-    repeat_drift: float = _within(
+    link_forward: float = _biasing(0, 100, 1.9, knee=0.3, mechanism="link", timed=True)
+    link_backward: float = _biasing(0, 100, 0.71, knee=0.3, mechanism="link")
+    link_growth: float = _biasing(0, 5, 1.71, mechanism="link", off=1, needs="repeats")
+    semantic_weight: float = _choosing(0, 20, 2.78, knee=2, mechanism="semantic", needs="meanings")
+    start_first: float = _biasing(-5, 5, -0.75, mechanism="starting", needs="uncued", timed=True)
+    start_last: float = _biasing(-5, 5, -0.0747, mechanism="starting", needs="uncued", timed=True)
+    delayed_first: float = _biasing(-5, 5, -2.84, mechanism="starting", fitted=False)
+    delayed_last: float = _biasing(-5, 5, -2.1, mechanism="starting", fitted=False)
+    cue_weight: float = _drifting(0, 1, 1, mechanism="cue", off=1, needs="cues")
+    cue_ignored: float = _drifting(0, 1, 0, mechanism="cue", fitted=False)
+    anticipation: float = _encoding(0, 1, 0.3, mechanism="anticipation", needs="repeats")
+    anticipation_first: float = _encoding(0, 1, 0, mechanism="anticipation", needs="repeats")
+    chunking: float = _learning(0, 2, 0.6, mechanism="chunking", needs="repeats")
+    spreading: float = _supporting(0, 10, 0.2, knee=0.2, mechanism="spreading")
+    rehearsal: float = _encoding(0, 1, 0.3, mechanism="rehearsal", timed=True)
+    trace_separation: float = _within(
+        0, 1, 0.956, mechanism="traces", needs="repeats", changes=SUPPORT | ODDS
+    )
+    recency: float = _learning(-3, 3, 0.5, mechanism="recency")
+    repeat_salience: float = _biasing(-3, 3, 0.3, mechanism="repetition", needs="repeats")
+    repeat_drift: float = _encoding(
         0.1, 10, 1, knee=0.2, mechanism="repetition", off=1, needs="repeats"
     )
-    after_repeat: float = _within(0, 5, 1, knee=1, mechanism="repetition", off=1, needs="repeats")
-    earlier_links: float = _at_recall(
-        0, 5, 1, knee=1, mechanism="repetition", off=1, needs="repeats"
-    )
-    link_sharing: float = _at_recall(-1, 3, 1, mechanism="repetition", off=1, needs="repeats")
-    link_followed: float = _at_recall(0, 1, 0.5, mechanism="following")
-    reminding: float = _at_recall(0, 3, 0.5, mechanism="reminding", needs="repeats")
-    grouping: float = _at_recall(-2, 3, 0.4, mechanism="grouping")
-    unlearning: float = _within(0, 1, 0.3, mechanism="unlearning", needs="repeats")
+    after_repeat: float = _learning(0, 5, 1, knee=1, mechanism="repetition", off=1, needs="repeats")
+    earlier_links: float = _biasing(0, 5, 1, knee=1, mechanism="repetition", off=1, needs="repeats")
+    link_sharing: float = _biasing(-1, 3, 1, mechanism="repetition", off=1, needs="repeats")
+    link_followed: float = _biasing(0, 1, 0.5, mechanism="following")
+    reminding: float = _biasing(0, 3, 0.5, mechanism="reminding", needs="repeats")
+    grouping: float = _biasing(-2, 3, 0.4, mechanism="grouping")
+    unlearning: float = _learning(0, 1, 0.3, mechanism="unlearning", needs="repeats")
 
     @model_validator(mode="before")
     @classmethod

@@ -52,13 +52,16 @@ def assign(y: Floats, x: Floats, scale: float) -> None:
 
 @inline
 def project(y: Floats, x: Floats, matrix: Floats) -> None:
-    """y ← x·matrix"""
-    j = 0
-    while j < len(y):
-        column = fill(0.0)
-        for i in range(len(matrix)):
-            column = column + x[i] * load(matrix[i], j)
-        store(y, j, column)
+    """y ← x·matrix, in two sums, so that each addition need not wait for the last."""
+    j, rows = 0, len(matrix)
+    while j < matrix.shape[1]:
+        even, odd = fill(0.0), fill(0.0)
+        for half in range(rows // 2):
+            even = even + x[2 * half] * load(matrix[2 * half], j)
+            odd = odd + x[2 * half + 1] * load(matrix[2 * half + 1], j)
+        if rows % 2:
+            even = even + x[rows - 1] * load(matrix[rows - 1], j)
+        store(y, j, even + odd)
         j = onward(j)
 
 

@@ -10,7 +10,7 @@ from recallab.model.compiled import inline, kernel, variable
 from recallab.model.errors import DivergenceError, ModelError
 from recallab.model.mechanisms.cue import cue_weight
 from recallab.model.mechanisms.following import followed
-from recallab.model.memory import OUTSET, Memory, begin_recall, recall, study
+from recallab.model.memory import OUTSET, Memory, begin_recall, recall, require_finite, study
 from recallab.model.rows import zeros
 from recallab.model.scale import Floats
 from recallab.model.trials import (
@@ -81,6 +81,7 @@ def _simulate(
     seed: int,
     time_limit: float,
 ) -> tuple[Integers, Times, Integers]:
+    require_finite(vectors)
     items, n, most = count_items(patterns, pattern), len(pattern), 0
     cued, meanings = np.zeros(n, np.int64), Meanings(words, similarity)
     for i in range(n):
@@ -130,7 +131,7 @@ def simulate_timed(
     if patterns.ndim != 2 or not pattern.shape == cue.shape == subject.shape == (pattern.size,):
         raise ModelError("Give patterns[P, L], pattern[n], cue[n] and subject[n].")
     # One person's lists of one pattern share a study phase.
-    order = (subject * len(patterns) + pattern).argsort(kind="stable")
+    order = np.lexsort((pattern, subject))
     settings = as_vectors(vectors), code(choice), stream(seed), float(time_limit)
     lists = patterns, pattern, cue, subject, order, meanings.words, meanings.similarity
     recalls, times, cued = _simulate(*lists, *settings)

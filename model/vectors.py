@@ -7,7 +7,8 @@ can be estimated on either side of Hebbian learning.
 
 from collections import namedtuple
 from functools import cache
-from operator import attrgetter
+from operator import itemgetter
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -21,22 +22,22 @@ NAMES = tuple("lookahead" if name == "gamma" else name for name in USES)
 #: Each entry's place, as in `vector[AT.alpha]`. numba compiles these to constants.
 AT: Any = namedtuple("AT", NAMES)(*range(len(NAMES)))
 
-
-_entries = attrgetter(*NAMES)
+_entries, _LAYOUT = itemgetter(*USES), Struct(f"{len(NAMES)}d")
 
 
 def to_vector(parameters: Parameters) -> Floats:
     """A mechanism that the model lacks gets the values that switch it off."""
-    entries = list(_entries(parameters))
-    for at, off in _switched_off(parameters.mechanisms):
-        entries[at] = off
-    return np.array(entries, np.float64)
+    values, vector = vars(parameters) | _switched_off(parameters.mechanisms), np.empty(len(NAMES))
+    values["gamma"] *= values["alpha"]
+    _LAYOUT.pack_into(vector.data, 0, *_entries(values))
+    return vector
 
 
 @cache
-def _switched_off(mechanisms: tuple[str, ...]) -> list[tuple[int, float]]:
-    uses = enumerate(USES.values())
-    return [(at, use.off) for at, use in uses if use.mechanism not in (None, *mechanisms)]
+def _switched_off(mechanisms: tuple[str, ...]) -> dict[str, float]:
+    return {
+        n: float(use.off) for n, use in USES.items() if use.mechanism not in (None, *mechanisms)
+    }
 
 
 def place(name: str) -> int:

@@ -1,17 +1,20 @@
 """At recall, support takes a second step: each word passes some of its own to what it leads to."""
 
 from recallab.model.compiled import inline
-from recallab.model.rows import assign, blend
+from recallab.model.rows import project
 from recallab.model.scale import Floats
 from recallab.model.trials import Integers
 from recallab.model.vectors import AT
 
 
 @inline
-def spread(out: Floats, direct: Floats, owner: Integers, p: Floats) -> None:
-    """`direct` is the support for each trace (rows) from each unit. `out` gets the result."""
+def spread(out: Floats, direct: Floats, owner: Integers, p: Floats, shares: Floats) -> None:
+    """`direct` is the support for each trace (rows) from each unit. `out` gets the result.
+
+    `shares` is working space, a row over traces.
+    """
     for trace in range(len(owner)):
-        assign(out[trace], direct[trace], 1.0)
         for via in range(len(owner)):
-            if owner[via] != owner[trace]:
-                blend(out[trace], 1.0, direct[via], p[AT.spreading] * direct[trace, owner[via]])
+            shares[via] = p[AT.spreading] * direct[trace, owner[via]] * (owner[via] != owner[trace])
+        shares[trace] = 1.0
+        project(out[trace], shares, direct[: len(owner)])

@@ -14,16 +14,23 @@ from recallab.model.vectors import AT
 
 
 @inline
-def pool_traces(out: Floats, own: Floats, bias: Floats, owner: Integers, p: Floats) -> None:
+def pool_support(out: Floats, own: Floats, owner: Integers, p: Floats, items: int) -> None:
     """`own` is the support for each trace (rows) from each unit. `out` gets it after pooling."""
     pooled = 1 - p[AT.trace_separation]
     for trace in range(len(owner)):
         assign(out[trace], own[trace], 1.0)
-        count = 1
-        for other in range(len(owner)):
-            if other != trace and owner[other] == owner[trace]:
+    for trace in range(items, len(owner)):
+        for other in range(trace):
+            if owner[other] == owner[trace]:
                 blend(out[trace], 1.0, own[other], pooled)
-                count += 1
-        shared = pooled * math.log(count)
-        for last in range(len(bias)):
-            bias[last, trace] = bias[last, owner[trace]] - shared * (trace == owner[trace])
+                blend(out[other], 1.0, own[trace], pooled)
+
+
+@inline
+def share_odds(bias: Floats, owner: Integers, p: Floats, shown: Floats) -> None:
+    """Give each trace its item's log odds, less what it shares with the item's other traces."""
+    for trace, item in enumerate(owner):
+        if shown[item] > 1:
+            shared = (1 - p[AT.trace_separation]) * math.log(shown[item]) * (trace == item)
+            for last in range(len(bias)):
+                bias[last, trace] = bias[last, item] - shared
