@@ -7,10 +7,11 @@ import numpy as np
 
 from recallab.model.compiled import inline
 from recallab.model.errors import ModelError
-from recallab.model.lanes import exp, fill, largest, load, log, maximum, onward, store, total
+from recallab.model.lanes import exp, fill, largest, load, log, maximum, onward, store
 from recallab.model.mechanisms.semantic import likeness
-from recallab.model.memory import NOW, Memory
-from recallab.model.rows import assign, blend
+from recallab.model.memory import ANY, Memory
+from recallab.model.retrieval import Retrieval
+from recallab.model.rows import mix, summed
 from recallab.model.scale import Floats
 from recallab.model.trials import Meanings
 from recallab.model.vectors import AT
@@ -20,9 +21,6 @@ _CODES = {"power": POWER, "softmax": SOFTMAX, "lba": LBA}
 
 #: The least support under the power rule, and the least chance of stopping or of going on.
 FLOOR = 1e-6
-
-#: The rows of `room`, the working space of one choice.
-WEIGHTS, ADVANTAGE, BIAS, LIKENESS, ROOM = range(5)
 
 
 def code(choice: str, likelihood: bool = False) -> int:
@@ -51,60 +49,58 @@ class Options(NamedTuple):
 
 @inline
 def options(
-    memory: Memory, p: Floats, last: int, weight: float, meanings: Meanings, row: int, room: Floats
+    memory: Memory,
+    state: Retrieval,
+    p: Floats,
+    step: int,
+    last: int,
+    weight: float,
+    meanings: Meanings,
+    row: int,
 ) -> Options:
     """After the output `last` (OUTSET if there is none) of a list, which counts for `weight`."""
     bias = memory.bias[0, last]
     if len(meanings.similarity) and last >= 0:
-        likeness(room[LIKENESS], meanings.similarity, meanings.words[row], last, memory.owner)
-        assign(room[BIAS], room[LIKENESS], p[AT.semantic_weight])
-        blend(room[BIAS], weight, bias, weight)
-        bias = room[BIAS]
-    elif weight != 1:
-        assign(room[BIAS], bias, weight)
-        bias = room[BIAS]
+        likeness(state.likeness[step], meanings.similarity, meanings.words[row], last, memory.owner)
+        mix(state.spare, bias, 1.0, state.likeness[step], p[AT.semantic_weight])
+        bias = state.spare
     if weight != 1:
-        blend(bias, 1.0, memory.bias[0, NOW], 1 - weight)
-    return Options(memory.supports[NOW], memory.remaining, bias)
+        mix(state.spare, bias, weight, memory.bias[0, ANY], 1 - weight)
+        bias = state.spare
+    return Options(state.supports[step], state.remaining[step], bias)
 
 
 @inline
-def weigh(room: Floats, now: Options, reference: float, sensitivity: float, choice: int) -> float:
-    """Fill in the ADVANTAGE of each support over `reference`, and the WEIGHTS. Return their sum."""
-    summed, per_reference = fill(0.0), 1 / max(reference, FLOOR)
-    j = 0
-    while j < len(now.support):
+def compare(state: Retrieval, step: int, choice: int) -> None:
+    """Fill in a step's `strengths`, and leave the best that remains for `weigh`, in `weights`."""
+    best, j = fill(-1e300), 0
+    while j < len(state.owner):
+        strength = load(state.supports[step], j)
         if choice == POWER:
-            advantage = log(maximum(load(now.support, j), FLOOR) * per_reference)
-        else:
-            advantage = load(now.support, j) - reference
-        store(room[ADVANTAGE], j, advantage)
+            strength = log(maximum(strength, FLOOR))
+        store(state.strengths[step], j, strength)
+        best = maximum(best, strength + (load(state.remaining[step], j) - 1.0) * 1e300)
         j = onward(j)
-    # In a loop of its own, no exp has to wait for its log.
-    j = 0
-    while j < len(now.support):
-        odds = sensitivity * load(room[ADVANTAGE], j) + load(now.bias, j)
-        weight = exp(odds) * load(now.remaining, j)
-        store(room[WEIGHTS], j, weight)
-        summed = summed + weight
-        j = onward(j)
-    result: float = total(summed)
-    return result
+    state.weights[step, 0] = largest(best)
 
 
 @inline
-def pick(room: Floats, now: Options, sensitivity: float, choice: int) -> int:
-    """Draw one of the remaining traces under the power or softmax rule."""
-    best = fill(-1e300)
-    j = 0
-    while j < len(now.support):
-        best = maximum(best, load(now.support, j) + (load(now.remaining, j) - 1.0) * 1e300)
+def weigh(state: Retrieval, step: int, bias: Floats, sensitivity: float) -> None:
+    """Fill in a step's `weights`, after `compare`."""
+    best, j = state.weights[step, 0], 0
+    while j < len(state.owner):
+        odds = sensitivity * (load(state.strengths[step], j) - best) + load(bias, j)
+        store(state.weights[step], j, exp(odds) * load(state.remaining[step], j))
         j = onward(j)
-    summed = weigh(room, now, largest(best), sensitivity, choice)
+
+
+@inline
+def pick(weights: Floats) -> int:
+    """Draw a trace in proportion to its weight."""
     # The margin keeps rounding from carrying the draw past the last trace.
-    draw = np.random.random() * summed * (1 - 1e-12)  # noqa: NPY002
+    draw = np.random.random() * summed(weights) * (1 - 1e-12)  # noqa: NPY002
     trace, passed = 0, 0.0
-    for weight in room[WEIGHTS]:
+    for weight in weights:
         passed += weight
         trace += passed <= draw
     return trace

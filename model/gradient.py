@@ -8,21 +8,27 @@ A tangent is a quantity's change under each nearby vector that can change it, as
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from recallab.model.choice import ADVANTAGE, BIAS, FLOOR, LIKENESS, POWER, WEIGHTS
+from recallab.model.choice import FLOOR, POWER
 from recallab.model.compiled import inline, routine, variable
 from recallab.model.encoding import retention
 from recallab.model.lanes import load, maximum, onward, store
 from recallab.model.mechanisms.cue import cue_weight
-from recallab.model.memory import NOW, OUTSET, Memory, changed, look_up, support_from
+from recallab.model.memory import ANY, OUTSET, Memory, changed, support_from
 from recallab.model.parameters import CONTEXTS, ODDS, SUPPORT
-from recallab.model.rows import assign, blend, clear, dot, project, zeros
+from recallab.model.retrieval import Retrieval, traces_of
+from recallab.model.rows import assign, blend, clear, dot, mix, project, zeros
 from recallab.model.scale import Floats
 from recallab.model.trials import Integers
 from recallab.model.vectors import AT
 
-#: The rows of `scalars` that are over all nearby vectors, those over the `moving` ones, and room.
-SENSITIVITY, SEMANTIC, CUE, WEIGHT, RECALL_DRIFT, CUE_DRIFT, DRIFT, KEEP, SPARE, SCALARS = range(10)
+#: The rows of `scalars`: over all nearby vectors, over the `moving` ones, and to work in.
+SENSITIVITY, SEMANTIC, CUE, WEIGHT = range(4)
+RECALL_DRIFT, CUE_DRIFT, DRIFT, KEEP = range(4, 8)
+BY_SUPPORT, SPARE, SCALARS = range(8, 11)
+#: The row of `contexts` and of `supports` that is for the present step.
+NOW = -1
 
 
 class Tangents(NamedTuple):
@@ -37,6 +43,17 @@ class Tangents(NamedTuple):
     moving: Integers
     #: Those that change `bias` or `following`.
     biasing: Integers
+    #: Whether an item's rows have been worked out yet.
+    known: NDArray[np.bool_]
+
+
+class Moment(NamedTuple):
+    """A choice of `target` at some step, after the output `last`, which counts for `weight`."""
+
+    step: int
+    last: int
+    weight: float
+    target: int
 
 
 @inline
@@ -49,12 +66,13 @@ def _difference(out: Floats, table: Floats, row: int, nearby: Integers) -> None:
 
 
 @routine
-def _difference_row(tangents: Tangents, memory: Memory, row: int) -> None:
+def _difference_row(tangents: Tangents, memory: Memory, here: Floats, row: int) -> None:
+    """`here` is the support from that row's context, under the first vector."""
     _difference(tangents.contexts[row], memory.contexts, row, tangents.moving)
     _difference(tangents.bias[row], memory.bias, row, tangents.biasing)
     if len(memory.following):
         _difference(tangents.following[row], memory.following, row, tangents.biasing)
-    here, there, out = memory.supports[row], tangents.scalars[SPARE], tangents.supports[row]
+    there, out = tangents.scalars[SPARE], tangents.supports[row]
     for lane, k in enumerate(tangents.moving):
         support_from(there, memory, k + 1, row)
         for j in range(len(out)):
@@ -62,8 +80,8 @@ def _difference_row(tangents: Tangents, memory: Memory, row: int) -> None:
 
 
 @routine
-def new_tangents(memory: Memory, vectors: Floats) -> Tangents:
-    n, traces, nearby = len(memory.known), len(memory.owner), len(vectors) - 1
+def new_tangents(memory: Memory, state: Retrieval, vectors: Floats) -> Tangents:
+    n, traces, nearby = memory.items, len(memory.owner), len(vectors) - 1
     scalars = zeros(variable(1), variable(SCALARS), max(nearby, traces))[0]
     places, here, drifting, moving, biasing = np.zeros((2, nearby), np.int64), vectors[0], 0, 0, 0
     for k, there in enumerate(vectors[1:]):
@@ -89,9 +107,11 @@ def new_tangents(memory: Memory, vectors: Floats) -> Tangents:
         scalars,
         places[0, :moving],
         places[1, :biasing],
+        np.zeros(n, np.bool_),
     )
-    _difference_row(tangents, memory, variable(OUTSET))
-    _difference(tangents.bias[NOW], memory.bias, NOW, tangents.biasing)
+    if nearby:
+        _difference_row(tangents, memory, state.supports[0], variable(OUTSET))
+        _difference(tangents.bias[ANY], memory.bias, ANY, tangents.biasing)
     return tangents
 
 
@@ -105,10 +125,16 @@ def begin_tangents(tangents: Tangents) -> None:
 
 @inline
 def _drift(
-    tangent: Floats, value: Floats, item: int, keep: float, drift: float, scalars: Floats
+    tangent: Floats,
+    item: int,
+    here: Floats,
+    keep: float,
+    there: Floats,
+    drift: float,
+    scalars: Floats,
 ) -> None:
-    """The product rule for value[NOW] ← keep·value[NOW] + drift·value[item]."""
-    now, evoked, here, there = tangent[NOW], tangent[item], value[NOW], value[item]
+    """The product rule for keep·here + drift·there, where `there` is what `item` evokes."""
+    now, evoked = tangent[NOW], tangent[item]
     k = 0
     while k < now.shape[1]:
         keeps, drifts = load(scalars[KEEP], k), load(scalars[DRIFT], k)
@@ -128,28 +154,36 @@ def _add(out: Floats, nearby: Integers, weight: float, x: Floats, of: Floats, ro
 
 @inline
 def follow(
-    tangents: Tangents, memory: Memory, p: Floats, item: int, weight: float, is_cue: bool
+    tangents: Tangents,
+    memory: Memory,
+    state: Retrieval,
+    p: Floats,
+    step: int,
+    item: int,
+    weight: float,
+    is_cue: bool,
 ) -> None:
-    """Move the tangents as `recall` is about to move context and support."""
-    if look_up(memory, item):
-        _difference_row(tangents, memory, item)
-    contexts, scalars, drift = memory.contexts[0], tangents.scalars, weight * p[AT.recall_drift]
+    """Move the tangents as `recall` moved context and support."""
+    if not tangents.known[item]:
+        tangents.known[item] = True
+        _difference_row(tangents, memory, state.evoked[item], item)
+    scalars, drift = tangents.scalars, weight * p[AT.recall_drift]
     now, evoked = tangents.contexts[NOW], tangents.contexts[item]
     keeps, drifts = scalars[KEEP, : now.shape[1]], scalars[DRIFT, : now.shape[1]]
     assign(scalars[WEIGHT], scalars[CUE], 1.0 * is_cue)
-    assign(drifts, scalars[RECALL_DRIFT], weight)
-    blend(drifts, 1.0, scalars[CUE_DRIFT], 1.0 * is_cue)
+    mix(drifts, scalars[RECALL_DRIFT], weight, scalars[CUE_DRIFT], 1.0 * is_cue)
 
-    overlap = dot(contexts[NOW], contexts[item])
+    context, incoming = state.contexts[step], memory.contexts[0, item]
+    overlap = dot(context, incoming)
     keep = retention(overlap, drift)
     root = max(keep + drift * overlap, 1e-6)
     by_overlap, by_drift = -drift * keep / root, drift * (overlap**2 - 1) / root - overlap
-    project(keeps, contexts[item], now)
-    project(scalars[SPARE], contexts[NOW], evoked)
+    project(keeps, incoming, now)
+    project(scalars[SPARE], context, evoked)
     blend(keeps, by_overlap, scalars[SPARE], by_overlap)
     blend(keeps, 1.0, drifts, by_drift)
-    _drift(tangents.contexts, contexts, item, keep, drift, scalars)
-    _drift(tangents.supports, memory.supports, item, keep, drift, scalars)
+    _drift(tangents.contexts, item, context, keep, incoming, drift, scalars)
+    _drift(tangents.supports, item, state.supports[step], keep, state.evoked[item], drift, scalars)
 
 
 @inline
@@ -157,46 +191,44 @@ def score(
     out: Floats,
     tangents: Tangents,
     memory: Memory,
+    state: Retrieval,
+    moment: Moment,
     p: Floats,
-    room: Floats,
-    last: int,
-    weight: float,
-    target: int,
     chosen: float,
-    summed: float,
+    total: float,
     choice: int,
+    alike: bool,
 ) -> None:
-    """The tangent of log(chosen / summed), from the weights that are in `room`."""
-    surprise, by_support, scalars = room[WEIGHTS], room[BIAS], tangents.scalars
-    own = surprise[target]
-    for trace in range(len(memory.known), len(memory.owner)):
-        surprise[trace] *= 1 - summed / chosen * (memory.owner[trace] == target)
-    assign(surprise, surprise, -1 / summed)
-    surprise[target] += own / chosen
-    advantage, likeness = (
-        dot(surprise, room[ADVANTAGE]),
-        dot(surprise, room[LIKENESS]) * (last >= 0),
-    )
-    biased = dot(surprise, memory.bias[0, last]) - dot(surprise, memory.bias[0, NOW])
-    biased += likeness * p[AT.semantic_weight]
-
-    assign(by_support, surprise, p[AT.sensitivity])
-    if choice == POWER:
-        j = 0
-        while j < len(surprise):
-            support = load(memory.supports[NOW], j)
-            above = maximum(support, FLOOR)
+    """The tangent of log(chosen / total). `alike` says whether meanings had a part."""
+    step, last, weight, target = moment
+    weights, surprise, scalars = state.weights[step], state.spare, tangents.scalars
+    by_support = scalars[BY_SUPPORT]
+    j = 0
+    while j < len(weights):
+        slope = load(weights, j) * (traces_of(state, target, j) * (1 / chosen) - 1 / total)
+        store(surprise, j, slope)
+        if choice == POWER:
+            above = maximum(load(state.supports[step], j), FLOOR)
             # The last factor is 1 above the floor, and 0 below it, where support has no effect.
-            free = 1.0 - maximum(1.0 - (above - FLOOR) * 1e300, 0.0)
-            store(by_support, j, load(by_support, j) / above * free)
-            j = onward(j)
-    assign(out, scalars[SENSITIVITY], advantage)
-    blend(out, 1.0, scalars[SEMANTIC], likeness * weight)
-    blend(out, 1.0, scalars[WEIGHT], biased)
-    _add(out, tangents.moving, 1.0, by_support, tangents.supports[NOW], scalars[SPARE])
+            slope = slope / above * (1.0 - maximum(1.0 - (above - FLOOR) * 1e300, 0.0))
+        store(by_support, j, slope)
+        j = onward(j)
+    likeness = dot(surprise, state.likeness[step]) if alike else 0.0
+    biased = dot(surprise, memory.bias[0, last]) - dot(surprise, memory.bias[0, ANY])
+    mix(
+        out,
+        scalars[SENSITIVITY],
+        dot(surprise, state.strengths[step]),
+        scalars[SEMANTIC],
+        likeness * weight,
+    )
+    blend(out, 1.0, scalars[WEIGHT], biased + likeness * p[AT.semantic_weight])
+    _add(
+        out, tangents.moving, p[AT.sensitivity], by_support, tangents.supports[NOW], scalars[SPARE]
+    )
     _add(out, tangents.biasing, weight, surprise, tangents.bias[last], scalars[SPARE])
     if weight != 1:
-        _add(out, tangents.biasing, 1 - weight, surprise, tangents.bias[NOW], scalars[SPARE])
+        _add(out, tangents.biasing, 1 - weight, surprise, tangents.bias[ANY], scalars[SPARE])
 
 
 @inline
@@ -204,17 +236,16 @@ def score_following(
     out: Floats,
     tangents: Tangents,
     memory: Memory,
-    room: Floats,
-    last: int,
-    weight: float,
-    target: int,
+    state: Retrieval,
+    moment: Moment,
     free: float,
     by_context: float,
     chance: float,
 ) -> None:
     """From the tangent of log(by_context) to that of log(chance), where links may be followed."""
-    links, surprise = memory.following[0, last], room[WEIGHTS]
-    assign(surprise, memory.remaining, -by_context / chance)
+    step, last, weight, target = moment
+    links, surprise = memory.following[0, last], state.spare
+    assign(surprise, state.remaining[step], -by_context / chance)
     surprise[target] += 1 / chance
     blend(out, free * by_context / chance, tangents.scalars[WEIGHT], dot(surprise, links))
     _add(out, tangents.biasing, weight, surprise, tangents.following[last], tangents.scalars[SPARE])

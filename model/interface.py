@@ -90,13 +90,15 @@ class Model:
         state = self.study(replace(trials, words=words), p)
         for step in range(recalls.shape[1]):
             weights = np.asarray(self.weights(state, p), float)
-            if (
-                weights.shape != left.shape
-                or not (np.isfinite(weights) & (weights >= 0))[left].all()
-            ):
+            if weights.shape != left.shape:
                 raise ModelError(
-                    f"{self.name}.weights must give finite numbers of 0 or more, in the shape "
-                    f"{left.shape}; it gave {weights.shape}, with {dict(p)}."
+                    f"{self.name}.weights must give a row for each list and a column for each "
+                    f"item, the shape {left.shape}; it gave {weights.shape}."
+                )
+            if len(wrong := weights[left & ~(np.isfinite(weights) & (weights >= 0))]):
+                raise ModelError(
+                    f"{self.name}.weights must give finite numbers of 0 or more; it gave "
+                    f"{wrong[0]:.3g}, with {dict(p)}."
                 )
             weights = np.where(left, weights + 1e-300, 0)
             yield weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)

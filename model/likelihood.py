@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recallab.model.choice import ROOM, WEIGHTS, code, options, stop_chance, weigh
+from recallab.model.choice import code, compare, options, stop_chance, weigh
 from recallab.model.compiled import inline, kernel, variable
 from recallab.model.errors import DivergenceError
 from recallab.model.gradient import (
+    Moment,
     Tangents,
     begin_tangents,
     follow,
@@ -18,9 +19,10 @@ from recallab.model.gradient import (
 )
 from recallab.model.lanes import WIDTH, load, log, store
 from recallab.model.mechanisms.cue import cue_weight
-from recallab.model.memory import OUTSET, Memory, begin_recall, recall, require_finite, study
+from recallab.model.memory import OUTSET, Memory, require_finite, study
 from recallab.model.parameters import Parameters
-from recallab.model.rows import dot, zeros
+from recallab.model.retrieval import Retrieval, new_retrieval, recall
+from recallab.model.rows import dot, summed, zeros
 from recallab.model.scale import Floats
 from recallab.model.trials import Choices, Cosines, Integers, Meanings, Trials
 from recallab.model.vectors import AT, as_vectors, to_vector
@@ -29,17 +31,48 @@ from recallab.model.vectors import AT, as_vectors, to_vector
 @inline
 def _weight_of(memory: Memory, weights: Floats, item: int) -> float:
     weight: float = weights[item]
-    for trace in range(len(memory.known), len(memory.owner)):
+    for trace in range(memory.items, len(memory.owner)):
         weight += weights[trace] * (memory.owner[trace] == item)
     return weight
+
+
+@inline
+def _last(outputs: Integers, step: int, cued: int, p: Floats) -> tuple[int, float]:
+    """The output before a step, and what it counts for."""
+    return outputs[step - 1] if step else OUTSET, cue_weight(p, False) if 0 < step <= cued else 1.0
+
+
+@inline
+def _weigh_steps(
+    memory: Memory,
+    state: Retrieval,
+    p: Floats,
+    choice: int,
+    meanings: Meanings,
+    row: int,
+    outputs: Integers,
+    cued: int,
+    steps: range,
+) -> None:
+    """Fill in the weights at some steps of a list's recall."""
+    for step in range(steps.stop):
+        if step + 1 < steps.stop:
+            last, weight = _last(outputs, step + 1, cued, p)
+            recall(memory, state, step, last, weight * p[AT.recall_drift])
+        if step >= steps.start:
+            compare(state, step, choice)
+    for step in steps:
+        last, weight = _last(outputs, step, cued, p)
+        now = options(memory, state, p, step, last, weight, meanings, row)
+        weigh(state, step, now.bias, p[AT.sensitivity])
 
 
 @inline
 def _one_pattern(
     chances: Floats,
     changes: Floats,
-    room: Floats,
     memory: Memory,
+    state: Retrieval,
     tangents: Tangents,
     p: Floats,
     choice: int,
@@ -49,34 +82,35 @@ def _one_pattern(
     asked: Choices,
     places: range,
 ) -> None:
-    slopes, row, done, last, weight = changes.shape[1] > 0, -1, 0, OUTSET, 1.0
+    slopes, row, done = changes.shape[1] > 0, -1, 0
     for q in places:
-        if asked.lists[q] != row or asked.steps[q] < done:
-            row, done, last, weight = asked.lists[q], 0, OUTSET, 1.0
-            begin_recall(memory)
+        if asked.lists[q] != row:
+            row, done, final = asked.lists[q], 0, q
+            while final + 1 < places.stop and asked.lists[final + 1] == row:
+                final += 1
+            # Step 0 is the same for every list of the pattern.
+            steps = range(int(q > places.start), asked.steps[final] + 1)
+            _weigh_steps(memory, state, p, choice, meanings, row, recalls[row], cued[row], steps)
             if slopes:
                 begin_tangents(tangents)
-        while done < asked.steps[q]:
-            last, is_cue = recalls[row, done], done < cued[row]
-            weight = cue_weight(p, False) if is_cue else 1.0
-            if slopes:
-                follow(tangents, memory, p, last, weight, is_cue)
-            recall(memory, last, weight * p[AT.recall_drift])
+        step, target = asked.steps[q], asked.targets[q]
+        while slopes and done < step:
+            last, weight = _last(recalls[row], done + 1, cued[row], p)
+            follow(tangents, memory, state, p, done, last, weight, done < cued[row])
             done += 1
-        now, target = options(memory, p, last, weight, meanings, row, room), asked.targets[q]
-        summed = weigh(room, now, now.support[target], p[AT.sensitivity], choice)
-        chosen = _weight_of(memory, room[WEIGHTS], target)
-        chances[q] = chosen / summed
+        last, weight = _last(recalls[row], step, cued[row], p)
+        chosen, total = _weight_of(memory, state.weights[step], target), summed(state.weights[step])
+        chances[q], moment = chosen / total, Moment(step, last, weight, target)
         if slopes and chosen:
-            outcome = target, chosen, summed, choice
-            score(changes[q], tangents, memory, p, room, last, weight, *outcome)
+            alike = last >= 0 and len(meanings.similarity) > 0
+            score(changes[q], tangents, memory, state, moment, p, chosen, total, choice, alike)
         if len(memory.following) and chosen:
             links, by_context = memory.following[0, last], chances[q]
-            free = 1 - weight * dot(links, memory.remaining)
+            free = 1 - weight * dot(links, state.remaining[step])
             chances[q] = free * by_context + weight * links[target]
             if slopes:
-                mixture = target, free, by_context, chances[q]
-                score_following(changes[q], tangents, memory, room, last, weight, *mixture)
+                mixture = free, by_context, chances[q]
+                score_following(changes[q], tangents, memory, state, moment, *mixture)
 
 
 @kernel
@@ -106,9 +140,9 @@ def _choice_terms(
         memory, bounded = study(patterns[shared], vectors, variable(0))
         if not bounded:
             raise DivergenceError
-        room = zeros(one, variable(ROOM), len(memory.owner))[0]
-        model = memory, new_tangents(memory, vectors), vectors[0], choice
-        _one_pattern(terms, changes, room, *(model + data + (range(first, end),)))
+        state = new_retrieval(memory)
+        model = memory, state, new_tangents(memory, state, vectors), vectors[0], choice
+        _one_pattern(terms, changes, *(model + data + (range(first, end),)))
         first = end
     for q in range(0, count, WIDTH):
         store(terms, q, log(load(terms, q) + 1e-305))

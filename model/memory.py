@@ -1,10 +1,9 @@
-"""What studying a list leaves in memory, and how each recall then moves context."""
+"""What studying a list leaves in memory."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recallab.model.compiled import inline, routine, variable
 from recallab.model.encoding import (
@@ -42,15 +41,15 @@ from recallab.model.vectors import AT
 #: this multiple of it is diverging.
 RUNAWAY = 2.0
 
-#: After a row for each item come rows for the OUTSET of recall and for NOW.
-OUTSET, NOW = -2, -1
+#: After a row for each item come rows for the OUTSET of recall and for ANY output.
+OUTSET, ANY = -2, -1
 #: The words that can pass through the mind at each position, in turn.
 _SHOWN, _FIRST_SUCCESSOR, _LAST_SUCCESSOR, _REHEARSED = range(4)
 _CHANGES = np.array([use.changes for use in USES.values()])
 
 
 class Memory(NamedTuple):
-    """One list, under several parameter vectors: the first four arrays' first axis is the vector.
+    """One list, under several parameter vectors: the first axis of its tables is the vector.
     Of the vectors after the first, only the parts that they have `changed` are filled in.
 
     What is recalled is a trace. Each item has one, and under separate traces the later
@@ -61,26 +60,21 @@ class Memory(NamedTuple):
     associations: Floats
     #: The context that each item evokes.
     contexts: Floats
-    #: What is added to each trace's log odds when that item was the last output. The row for NOW
+    #: What is added to each trace's log odds when that item was the last output. The row for ANY
     #: holds the part of it that does not depend on the last output.
     bias: Floats
     #: The chance of following a link from that item to each other. Empty if no link is followed.
     following: Floats
-    #: The support that each of the first vector's contexts gives each trace.
-    supports: Floats
-    #: Whether an item's row of `supports` has been worked out yet.
-    known: NDArray[np.bool_]
+    items: int
     #: Each trace's item.
     owner: Integers
-    #: 1 for each trace whose item is still to be recalled.
-    remaining: Floats
 
 
 @inline
 def support_from(out: Floats, memory: Memory, k: int, row: int) -> None:
     """The support that one of vector k's contexts gives each trace."""
     context, associations = memory.contexts[k, row], memory.associations[k]
-    start = used = len(memory.known)
+    start = used = memory.items
     # A word's context holds nothing of the words that first came after it.
     while used and not context[used - 1]:
         used -= 1
@@ -146,7 +140,7 @@ def _set_odds(memory: Memory, k: int, order: Integers, p: Floats, shown: Floats)
     if p[AT.link_forward] or p[AT.link_backward]:
         add_links(bias, order, p, shown)
         if p[AT.link_followed]:
-            split_links(memory.following[k], bias, len(memory.known), p)
+            split_links(memory.following[k], bias, memory.items, p)
     if p[AT.reminding]:
         link_showings(bias, order, p)
     if p[AT.grouping]:
@@ -154,14 +148,14 @@ def _set_odds(memory: Memory, k: int, order: Integers, p: Floats, shown: Floats)
     if p[AT.repeat_salience]:
         stand_out(bias, shown, p)
     favour_ends(bias[OUTSET], order, p)
-    if len(memory.owner) > len(memory.known):
+    if len(memory.owner) > memory.items:
         share_odds(bias, memory.owner, p, shown)
 
 
 @inline
 def _set_associations(memory: Memory, k: int, state: Encoding, p: Floats, scratch: Floats) -> bool:
     """False if learning diverged."""
-    n, owner = len(memory.known), memory.owner
+    n, owner = memory.items, memory.owner
     support, spare, td = scratch[0], scratch[1], p[AT.alpha] or p[AT.lookahead]
     for trace in range(len(owner)):
         learned = state.learned[trace]
@@ -170,7 +164,7 @@ def _set_associations(memory: Memory, k: int, state: Encoding, p: Floats, scratc
         assign(support[trace], learned, 1.0)
         blend(support[trace], 1.0, state.bound[trace], 1.0)
     if p[AT.spreading]:
-        spread(spare, support, owner, p, memory.supports[NOW])
+        spread(spare, support, owner, p, memory.associations[k, -1])
         support, spare = spare, support
     if len(owner) > n:
         pool_support(spare, support, owner, p, n)
@@ -215,7 +209,7 @@ def _study(
     by_trace: Floats,
     newest: Integers,
 ) -> bool:
-    extra, separate = len(memory.known), len(memory.owner) > len(memory.known)
+    extra, separate = memory.items, len(memory.owner) > memory.items
     for item in order:
         if not shown[item]:
             memory.owner[item] = item
@@ -239,7 +233,6 @@ def _study(
             _set_contexts(memory.contexts[k], state, p)
             if not _set_associations(memory, k, state, p, scratch):
                 return False
-    support_from(memory.supports[OUTSET], memory, 0, OUTSET)
     return True
 
 
@@ -259,53 +252,19 @@ def study(padded: Integers, vectors: Floats, random: int) -> tuple[Memory, bool]
     order, traces = padded[:length], length if separate else n
     # The first vector's encoding is kept, as it serves all that differ from it only after study.
     states = min(count, 2)
-    by_trace = zeros(tables * count + 1, n + 2, traces)
+    by_trace = zeros(tables * count, n + 2, traces)
     by_unit = zeros(count + 3 * states, max(n + 2, traces), n + 1)
     scratch = by_unit[count : count + 2] if count == 1 else zeros(variable(2), traces, n + 1)
-    rows = zeros(states, variable(6), traces)
+    rows = zeros(states, variable(5), traces)
     whole = np.zeros(traces + n + 1, np.int64)
     memory = Memory(
         by_trace[:count],
         by_unit[:count],
         by_trace[count : 2 * count],
-        by_trace[2 * count : -1],
-        by_trace[-1],
-        np.zeros(n, np.bool_),
+        by_trace[2 * count :],
+        n,
         whole[:traces],
-        rows[0, -1],
     )
-    # Each encoding takes three blocks of `by_unit` and four `rows`. Two more count its items.
+    # Each encoding takes three blocks of `by_unit` and four `rows`. One more counts its items.
     space = by_unit[count:], rows, whole[traces:]
-    return memory, _study(order, vectors, random != 0, memory, rows[0, -2], scratch, *space)
-
-
-@inline
-def begin_recall(memory: Memory) -> None:
-    """Recall moves only the first vector's context."""
-    assign(memory.contexts[0, NOW], memory.contexts[0, OUTSET], 1.0)
-    assign(memory.supports[NOW], memory.supports[OUTSET], 1.0)
-    for trace in range(len(memory.owner)):
-        memory.remaining[trace] = 1.0
-
-
-@inline
-def look_up(memory: Memory, item: int) -> bool:
-    """Work out the support from an item's context, and say whether that was still to do."""
-    if memory.known[item]:
-        return False
-    memory.known[item] = True
-    support_from(memory.supports[item], memory, 0, item)
-    return True
-
-
-@inline
-def recall(memory: Memory, item: int, drift: float) -> None:
-    """Support is linear in context, so it drifts just as context does."""
-    look_up(memory, item)
-    contexts, supports = memory.contexts[0], memory.supports
-    memory.remaining[item] = 0.0
-    for trace in range(len(memory.known), len(memory.owner)):
-        memory.remaining[trace] *= memory.owner[trace] != item
-    keep = retention(dot(contexts[NOW], contexts[item]), drift)
-    blend(contexts[NOW], keep, contexts[item], drift)
-    blend(supports[NOW], keep, supports[item], drift)
+    return memory, _study(order, vectors, random != 0, memory, rows[0, -1], scratch, *space)

@@ -13,12 +13,20 @@ def padded(length: int) -> int:
 
 
 @routine
-def zeros(blocks: int, rows: int, length: int) -> Floats:
+def empty(blocks: int, rows: int, length: int) -> Floats:
     """Blocks of padded rows, each starting on a cache line."""
     size = blocks * rows * padded(length)
-    space = np.zeros(size + WIDTH)
+    space = np.empty(size + WIDTH)
     skip = -np.intp(space.ctypes.data // 8) % WIDTH
     return space[skip : skip + size].reshape(blocks, rows, padded(length))
+
+
+@routine
+def zeros(blocks: int, rows: int, length: int) -> Floats:
+    space: Floats = empty(blocks, rows, length)
+    for j in range(space.size):
+        space.flat[j] = 0.0
+    return space
 
 
 @inline
@@ -33,12 +41,29 @@ def dot(x: Floats, y: Floats) -> float:
 
 
 @inline
+def summed(x: Floats) -> float:
+    sums = fill(0.0)
+    j = 0
+    while j < len(x):
+        sums = sums + load(x, j)
+        j = onward(j)
+    result: float = total(sums)
+    return result
+
+
+@inline
+def mix(out: Floats, y: Floats, keep: float, x: Floats, take: float) -> None:
+    """out ← keep·y + take·x"""
+    j = 0
+    while j < len(out):
+        store(out, j, keep * load(y, j) + take * load(x, j))
+        j = onward(j)
+
+
+@inline
 def blend(y: Floats, keep: float, x: Floats, take: float) -> None:
     """y ← keep·y + take·x"""
-    j = 0
-    while j < len(y):
-        store(y, j, keep * load(y, j) + take * load(x, j))
-        j = onward(j)
+    mix(y, y, keep, x, take)
 
 
 @inline

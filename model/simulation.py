@@ -5,13 +5,23 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from recallab.model.choice import LBA, ROOM, code, options, pick, race, stop_chance, stream
+from recallab.model.choice import (
+    LBA,
+    code,
+    compare,
+    options,
+    pick,
+    race,
+    stop_chance,
+    stream,
+    weigh,
+)
 from recallab.model.compiled import inline, kernel, variable
 from recallab.model.errors import DivergenceError, ModelError
 from recallab.model.mechanisms.cue import cue_weight
 from recallab.model.mechanisms.following import followed
-from recallab.model.memory import OUTSET, Memory, begin_recall, recall, require_finite, study
-from recallab.model.rows import zeros
+from recallab.model.memory import OUTSET, Memory, require_finite, study
+from recallab.model.retrieval import Retrieval, new_retrieval, recall
 from recallab.model.scale import Floats
 from recallab.model.trials import (
     NO_MEANINGS,
@@ -31,9 +41,9 @@ Times = NDArray[np.float32]
 def _recall_list(
     outputs: Integers,
     times: Times,
-    room: Floats,
     stops: Floats,
     memory: Memory,
+    state: Retrieval,
     p: Floats,
     meanings: Meanings,
     row: int,
@@ -42,14 +52,15 @@ def _recall_list(
     time_limit: float,
 ) -> None:
     clock, last, weight = 0.0, OUTSET, 1.0
-    begin_recall(memory)
-    for step in range(len(memory.known)):
+    # One draw settles how long recall goes on: until the chance of getting so far falls below it.
+    reach, needed = 1.0, np.random.random()  # noqa: NPY002
+    for step in range(memory.items):
         if step == 0 and cue >= 0:
             last, weight = cue, cue_weight(p, True)
-        elif np.random.random() < stops[step]:  # noqa: NPY002
+        elif (reach := reach * (1 - stops[step])) < needed:
             return
         else:
-            now = options(memory, p, last, weight, meanings, row, room)
+            now = options(memory, state, p, step, last, weight, meanings, row)
             if choice == LBA:
                 rules = p[AT.sensitivity], p[AT.race_noise], p[AT.race_start], p[AT.race_threshold]
                 trace, seconds = race(now, *rules)
@@ -57,14 +68,16 @@ def _recall_list(
                 if clock >= time_limit:
                     return
             else:
-                trace = pick(room, now, p[AT.sensitivity], choice)
+                compare(state, step, choice)
+                weigh(state, step, now.bias, p[AT.sensitivity])
+                trace = pick(state.weights[step])
             if len(memory.following):
-                trace = followed(memory.following[0, last], memory.remaining, weight, trace)
+                trace = followed(memory.following[0, last], now.remaining, weight, trace)
             last, weight = memory.owner[trace], 1.0
         outputs[step] = last
         if choice == LBA:
             times[step] = clock
-        recall(memory, last, weight * p[AT.recall_drift])
+        recall(memory, state, step, last, weight * p[AT.recall_drift])
 
 
 @kernel
@@ -102,11 +115,11 @@ def _simulate(
         memory, bounded = study(patterns[row], vectors[who : who + 1], variable(1))
         if not bounded:
             raise DivergenceError
-        room = zeros(variable(1), variable(ROOM), len(memory.owner))[0]
+        state = new_retrieval(memory)
         while done < n and subject[order[done]] == who and pattern[order[done]] == row:
             i, done = order[done], done + 1
             task = meanings, i, cue[i], choice, time_limit
-            _recall_list(recalls[i], times[i], room, stops, memory, p, *task)
+            _recall_list(recalls[i], times[i], stops, memory, state, p, *task)
             if p[AT.anticipation] or p[AT.rehearsal]:
                 break  # chance had a part in study, so the next list needs its own
     return recalls, times, cued

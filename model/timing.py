@@ -17,7 +17,9 @@ def for_timings(model: Model, trials: Trials) -> Model:
     """The model as these lists need it."""
     if trials.timing is None or isinstance(model, ByTiming) or not len(trials):
         return model
-    timings = np.unique(_comparable(trials.timing), axis=0)
+    timing = _comparable(trials.timing)
+    # Sorting every row is slow, and most lists have the timing of the one before.
+    timings = np.unique(timing[np.diff(timing, axis=0, prepend=-2).any(axis=1)], axis=0)
     if len(timings) > MAX_TIMINGS:
         raise ModelError(f"These lists have {len(timings):,} timings; a fit takes {MAX_TIMINGS}.")
     return model.timed(*trials.timing[0]) if len(timings) == 1 else ByTiming(model, timings)

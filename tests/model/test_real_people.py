@@ -49,6 +49,9 @@ def test_drawn_people_recall_as_real_ones_do(real, name, choice, plain):
     assert modelled.mean() == pytest.approx(observed.mean(), rel=0.1)
     assert modelled.std() == pytest.approx(observed.std(), rel=0.25)
     if not plain:
+        # People differ so much in how they start that 600 would leave an error of a point.
+        lists = replace(lists, subject=np.arange(len(lists)))
+        both = trials, model.simulate(lists, 1, model.people(len(lists), 1))
         onward = [np.mean(np.diff(one.recalls)[one.recalls[:, 1:] >= 0] == 1) for one in both]
         last = [np.mean(one.recalls[:, 0] == one.orders[:, -1]) for one in both]
         assert abs(np.diff([onward, last])).max() < 0.02
