@@ -15,7 +15,9 @@ from recallab.analysis.measures.transitions import is_transition
 from recallab.stimuli.pool import load_pool
 
 #: Distances are held for this many pairs of items at a time.
-_BLOCK = 1_000_000
+_BLOCK = 250_000
+#: The most words whose distances are all held at once.
+_MOST_WORDS = 3_000
 
 
 @measure(
@@ -78,19 +80,23 @@ def semantic_clustering(
         vectors = dict(zip(pool.words, np.asarray(pool.vectors), strict=True))
     known = {word.casefold(): vector for word, vector in vectors.items()}
     missing = np.full(np.shape(next(iter(known.values()), [0])), np.nan)
-    found = [known.get(str(word).casefold(), missing) for word in recalls.words]
-    unit = np.array([*found, missing], dtype=float)  # the spare last row serves padding
+    folded = [str(word).casefold() for word in recalls.words]
+    found = {word: known[word] for word in folded if word in known}
+    # The spare last row serves padding, and the words that have no vector.
+    unit = np.array([*found.values(), missing], dtype=float)
     unit = ratio(unit, np.linalg.norm(unit, axis=1, keepdims=True))
+    row_of = np.append(pd.Index(list(found)).get_indexer(folded), PAD)
 
     def apart(words: Floats) -> Floats:
-        return -(words @ words.T).round(12)  # rounding keeps ties tied
+        distance = -words @ words.T
+        return distance.round(12, out=distance)  # rounding keeps ties tied
 
     # One table for all the words is quicker than one for each list, if it is smaller.
-    small = len(unit) ** 2 < min(len(recalls) * recalls.n_items**2, 10 * _BLOCK)
+    small = len(unit) < min(len(recalls) ** 0.5 * recalls.n_items, _MOST_WORDS)
     every = apart(unit) if small else None
 
     def distances(rows: slice) -> tuple[Floats, Ints]:
-        items = recalls.items[rows, : recalls.n_items]
+        items = row_of[recalls.items[rows, : recalls.n_items]]
         if every is not None:
             return every[items[:, :, None], items[:, None, :]], np.arange(len(items))
         return np.array([apart(unit[row]) for row in items]), np.arange(len(items))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from recallab.analysis.measures.recalls import PAD, Bools, Ints, Recalls
+from recallab.analysis.measures.recalls import PAD, Ints, Recalls
 from recallab.analysis.measures.registry import measure
 from recallab.analysis.measures.selection import By, Table, select
 from recallab.analysis.measures.tables import counts, longest, n_subjects, per_subject
@@ -48,13 +48,6 @@ def first_recall_probability(
 ) -> pd.DataFrame:
     """How often each position gave the first correct recall, in lists that had one."""
     return _by_position(select(table, by, item_query), "prob", first_only=True)
-
-
-def output_by_position(recalls: Recalls) -> tuple[Ints, Bools]:
-    """When each position's item was output, and whether it was there to recall: not the cue."""
-    shown = recalls.patterns[recalls.pattern, : longest(recalls)]
-    output = np.take_along_axis(recalls.output_position, shown, axis=1)
-    return output, (shown != PAD) & (output >= recalls.cued[:, None])
 
 
 def _by_position(recalls: Recalls, name: str, first_only: bool) -> pd.DataFrame:

@@ -83,7 +83,7 @@ class Recalls:
         where = _output_positions(self.outputs, self.n_items)
         return where if self.pool is None else np.where(self.pool, where, -1)
 
-    @property
+    @cached_property
     def n_items(self) -> int:
         return int(self.patterns.max(initial=0)) + 1
 

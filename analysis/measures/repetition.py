@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from recallab.analysis.data.dataset import LIST_KEY
-from recallab.analysis.measures.positions import output_by_position
 from recallab.analysis.measures.recalls import BREAK, PAD, Bools, Ints, Recalls, numbered
 from recallab.analysis.measures.registry import measure
 from recallab.analysis.measures.selection import By, Table, TransitionTest, select
@@ -17,7 +16,7 @@ from recallab.analysis.measures.transitions import is_transition
 #: Each list with repeats is laid over at most this many lists without.
 CONTROLS = 12
 #: Controls are held for this many presentations at a time.
-_BLOCK = 1_000_000
+_BLOCK = 200_000
 #: The counted chances: each one's list, whether it was taken, and the values that it is sorted by.
 Counted = tuple[Ints, Bools, dict[str, Ints]]
 
@@ -43,18 +42,19 @@ def recall_by_spacing(
     Args:
         controls: The most lists without repeats that each list with repeats is laid over.
     """
+    chosen = select(table, by, item_query)
+    showing, total, gap = _showings(chosen.patterns)
+    # An item is counted at its second showing, or at its only one.
+    counted = (showing == np.minimum(total, 2)) & (chosen.patterns != PAD)
 
     def count(recalls: Recalls) -> Counted:
-        showing, total, gap = _showings(recalls)
-        output, recallable = output_by_position(recalls)
-        # An item is counted at its second showing, or at its only one.
-        counted = (showing == np.minimum(total, 2))[recalls.pattern, : output.shape[1]]
-        row, position = np.nonzero(counted & recallable)
+        output = np.take_along_axis(recalls.output_position, recalls.patterns[recalls.pattern], 1)
+        row, position = np.nonzero(counted[recalls.pattern] & (output >= recalls.cued[:, None]))
         pattern = recalls.pattern[row]
         keys = {"presentations": total[pattern, position], "spacing": gap[pattern, position]}
         return row, output[row, position] < recalls.outputs.shape[1], keys
 
-    found = _with_controls(select(table, by, item_query), count, "recall", controls)
+    found = _with_controls(chosen, count, "recall", controls)
     return found.assign(spacing=found["spacing"].astype("Int64").mask(found["presentations"] == 1))
 
 
@@ -88,19 +88,21 @@ def presentation_crp(
         min_spacing: Only items with at least this many others between their showings count.
         controls: The most lists without repeats that each list with repeats is laid over.
     """
+    chosen = select(table, by, item_query, test_key, test)
+    showing, total, gap = _showings(patterns := chosen.patterns)
+    pattern, position = np.nonzero((showing > 1) & (gap < min_spacing))
+    massed = np.zeros(patterns.shape, dtype=bool)
+    massed[pattern, patterns[pattern, position]] = True
+    spaced = (total > 1) & ~np.take_along_axis(massed, patterns, 1)
+    lags = np.delete(np.arange(-max_lag, max_lag + 1), max_lag)
+    padded = np.pad(patterns, ((0, 0), (max_lag, max_lag)), constant_values=PAD)
 
     def count(recalls: Recalls) -> Counted:
-        showing, total, gap = _showings(recalls)
-        spaced = total > 1
-        for pattern, position in np.argwhere((showing > 1) & (gap < min_spacing)):
-            spaced[pattern] &= recalls.patterns[pattern] != recalls.patterns[pattern, position]
         row, position = np.nonzero(spaced[recalls.pattern])
         left = recalls.output_position[row, recalls.patterns[recalls.pattern[row], position]]
         goes_on = np.pad(is_transition(recalls), ((0, 0), (0, 2)))[row, left]
         row, position, left = row[goes_on], position[goes_on], left[goes_on, None]
 
-        lags = np.delete(np.arange(-max_lag, max_lag + 1), max_lag)
-        padded = np.pad(recalls.patterns, ((0, 0), (max_lag, max_lag)), constant_values=PAD)
         neighbour = padded[recalls.pattern[row, None], position[:, None] + max_lag + lags]
         reached = recalls.output_position[row[:, None], neighbour]
         open_ = (neighbour != PAD) & (reached > left)
@@ -111,7 +113,7 @@ def presentation_crp(
         keys = {"presentation": showing[recalls.pattern[row], position][source], "lag": lags[lag]}
         return row[source], (reached == left + 1)[source, lag], keys
 
-    return _with_controls(select(table, by, item_query, test_key, test), count, "prob", controls)
+    return _with_controls(chosen, count, "prob", controls)
 
 
 def _matches(recalls: Recalls, most: int) -> tuple[Ints, Ints]:
@@ -147,9 +149,8 @@ def _laid_over(recalls: Recalls, repeated: Ints, plain: Ints) -> Recalls:
     return replace(recalls.take(repeated), outputs=outputs, cued=recalls.cued[plain])
 
 
-def _showings(recalls: Recalls) -> tuple[Ints, Ints, Ints]:
+def _showings(patterns: Ints) -> tuple[Ints, Ints, Ints]:
     """At each pattern's positions: which showing it is, of how many, and items since the last."""
-    patterns = recalls.patterns
     every = np.arange(len(patterns))
     showing, gap = np.zeros_like(patterns), np.zeros_like(patterns)
     # The spare last column serves padding.
@@ -179,12 +180,12 @@ def _with_controls(
     example[cell] = np.arange(len(cell))
     own = counts(name, np.bincount(cell, hit, len(found)), np.bincount(cell))
 
-    control = np.zeros((2, len(found)), dtype=np.int64)
+    control, places = np.zeros((2, len(found)), dtype=np.int64), pd.Index(found)
     repeated, plain = _matches(recalls, most)
     for start in range(0, len(plain), step := 1 + _BLOCK // length):
         part = slice(start, start + step)
         rows, hits, of_control = count(_laid_over(recalls, repeated[part], plain[part]))
-        at = pd.Index(found).get_indexer(cells(recalls.subject[repeated[part][rows]], of_control))
+        at = places.get_indexer(cells(recalls.subject[repeated[part][rows]], of_control))
         control += [np.bincount(at[x & (at >= 0)], minlength=len(found)) for x in (hits, True)]
     return labelled(
         recalls,

@@ -1,5 +1,6 @@
 """Transitions, and the chances that they gave to go from one item to another."""
 
+from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -51,18 +52,13 @@ class Chances:
 
 def chances(recalls: Recalls, find: PairFinder = critical_pairs) -> Chances:
     """What became of the pairs that `find` sees in each study order."""
-    found = [_pairs(find, tuple(order[order != PAD].tolist())) for order in recalls.patterns]
-    pairs = [pair for of_pattern in found for pair in of_pattern]
-    per_pattern = np.array([len(of_pattern) for of_pattern in found], dtype=np.int64)
+    patterns = recalls.patterns.astype(np.int32)
+    per_pattern, kinds, pairs = _pairs(find, patterns.tobytes(), patterns.shape[1])
     per_list = per_pattern[recalls.pattern]
     row = np.repeat(np.arange(len(recalls), dtype=np.int32), per_list)
     offset = _starts(per_pattern)[recalls.pattern] - _starts(per_list)
     pair = np.arange(len(row)) + offset[row]
-
-    def column(name: str, dtype: type) -> NDArray[Any]:
-        return np.array([getattr(p, name) for p in pairs], dtype=dtype)[pair]
-
-    source, target = column("source", np.int32), column("target", np.int32)
+    source, target = pairs[0][pair], pairs[1][pair]
     left, reached = recalls.output_position[row, source], recalls.output_position[row, target]
     goes_on = np.pad(is_transition(recalls), ((0, 0), (0, 2)))
     possible = goes_on[row, left] & (reached > left)
@@ -71,19 +67,30 @@ def chances(recalls: Recalls, find: PairFinder = critical_pairs) -> Chances:
     outputs_so_far = np.pad(recalls.outputs >= 0, ((0, 0), (0, 1))).cumsum(axis=1, dtype=np.int32)
     return Chances(
         row=row,
-        kind=pd.Categorical(np.array([p.kind for p in pairs], object)).take(pair),
+        kind=kinds.take(pair),
         source=source,
         target=target,
-        backward=column("backward", bool),
+        backward=pairs[2].astype(bool)[pair],
         possible=possible,
         made=possible & (reached == left + 1),
         step=outputs_so_far[row, left],
     )
 
 
-@lru_cache(maxsize=4096)
-def _pairs(find: PairFinder, order: tuple[int, ...]) -> tuple[Pair[int], ...]:
-    return tuple(find(order))
+@lru_cache(maxsize=8)
+def _pairs(find: PairFinder, patterns: bytes, width: int) -> tuple[Ints, pd.Categorical, Ints]:
+    """How many pairs each pattern has; then their kinds; then rows of source, target, backward.
+
+    The patterns come as bytes, so that all the parts of one study share one answer.
+    """
+    sizes, kinds, pairs = [], [], array("i")
+    for order in np.frombuffer(patterns, np.int32).reshape(-1, width):
+        found = list(find(tuple(order[order != PAD].tolist())))
+        sizes.append(len(found))
+        kinds += [pair.kind for pair in found]
+        pairs.extend(x for pair in found for x in (pair.source, pair.target, pair.backward))
+    rows = np.asarray(pairs).reshape(-1, 3).T
+    return np.array(sizes, np.int64), pd.Categorical(np.array(kinds, object)), rows
 
 
 def _starts(sizes: Ints) -> Ints:

@@ -1,12 +1,14 @@
 """The methods section. It says only what the data and their own configs bear out."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from recallab.analysis.measures.differences import PAIRED, REPEATED, WELCH, WELCH_ANOVA
-from recallab.analysis.measures.recalls import PAD, Recalls
+from recallab.analysis.measures.recalls import PAD, Ints, Recalls
 from recallab.analysis.measures.selection import is_filled, item_values
 from recallab.analysis.measures.tables import has_repeats, lengths, n_subjects
 from recallab.analysis.report import fitted
@@ -84,22 +86,20 @@ def _lists(recalls: Recalls) -> str:
     return f"The lists analysed had {size} presentations, and {how_many} of them repeated an item."
 
 
-def _roles(recalls: Recalls) -> np.ndarray | None:
-    """Each [list, item]'s role, or "" if it has none."""
+def _roles(recalls: Recalls) -> tuple[Ints, NDArray[Any]]:
+    """Each [list, item]'s code for its role, and each code's role, which may be ""."""
     if recalls.events is None or "role" not in recalls.events:
-        return None
+        return np.broadcast_to(PAD, recalls.items.shape), np.array([""])
     codes, names = item_values(recalls, "role")
-    return np.append(np.where(is_filled(names), np.asarray(names, dtype=object), ""), "")[codes]
+    return codes, np.append(np.where(is_filled(names), np.asarray(names, dtype=object), ""), "")
 
 
 def _patterns(recalls: Recalls) -> str:
-    if (roles := _roles(recalls)) is None:
-        return ""
-    repeating = has_repeats(recalls)
-    examples = pd.DataFrame(roles[repeating]).assign(pattern=recalls.pattern[repeating])
+    (codes, roles), repeating = _roles(recalls), has_repeats(recalls)
+    examples = pd.DataFrame(codes[repeating]).assign(pattern=recalls.pattern[repeating])
     orders = sorted(
-        tuple(roles_of_list[item] for item in recalls.patterns[pattern] if item != PAD)
-        for *roles_of_list, pattern in examples.drop_duplicates().to_numpy()
+        tuple(roles[of_list[item]] for item in recalls.patterns[pattern] if item != PAD)
+        for *of_list, pattern in examples.drop_duplicates().to_numpy()[: MAX_PATTERNS + 1]
     )
     if not 0 < len(orders) <= MAX_PATTERNS or not all(map(all, orders)):
         return ""
@@ -134,9 +134,8 @@ def _cues(recalls: Recalls) -> str:
         f" In {lists}, recall began from a cue: one of the list's items was given, and the "
         "participant went on from it. The cue was not counted as a recall."
     )
-    roles = _roles(recalls)
-    repeating = cued[has_repeats(recalls)[cued]]
-    given = Counter([] if roles is None else roles[repeating, recalls.outputs[repeating, 0]])
+    (codes, roles), repeating = _roles(recalls), cued[has_repeats(recalls)[cued]]
+    given = Counter(roles[codes[repeating, recalls.outputs[repeating, 0]]])
     if "" in given or not 0 < len(given) <= MAX_PATTERNS:
         return text
     shares = (f"{role} in {n:,}" for role, n in given.most_common())

@@ -50,7 +50,8 @@ def robustness(results: Results) -> pd.DataFrame:
         ("second_half", "Second half of each session", recalls.take(~early), ""),
         ("exact", "Exact-match scoring", exact, "No score changes." if unchanged else ""),
     ]
-    with ThreadPoolExecutor() as threads:  # fitting releases the interpreter
+    # Fitting releases the interpreter. Each thread holds its own copy of the data, so two will do.
+    with ThreadPoolExecutor(2) as threads:
         return pd.DataFrame(list(threads.map(lambda part: row(*part), parts)), columns=COLUMNS)
 
 
