@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from recallab.model.choice import FLOOR
 from recallab.model.context_model import ContextModel
 from recallab.model.errors import DivergenceError, ModelError
 from recallab.model.interface import STOPPING, Model
@@ -152,6 +153,8 @@ def fit(
     choosing = search([model, *further])
     # The stop rule shares no parameter with the choices, so it is fitted on its own.
     stopping = search([_steady_stopping(choosing.model, trials)], stops=True)
+    if (slower := _slower_stopping(stopping.model, trials)).values != stopping.model.values:
+        stopping = search([stopping.model, slower], stops=True)
     return Fit(
         stopping.model,
         choosing.log_likelihood + stopping.log_likelihood,
@@ -172,6 +175,19 @@ def _steady_stopping(model: Model, trials: Trials) -> Model:
     steady = {"stop_scale": chance * math.exp(-rise), "stop_growth": 0.0}
     free = (name for name in model.parameters if name not in model.fixed)
     return model.at({n: steady[plain_name(n)] for n in free if plain_name(n) in steady})
+
+
+def _slower_stopping(model: Model, trials: Trials) -> Model:
+    """A rule that is sure to stop before the longest recall gets no slope from that recall, and
+    may be a local maximum. This is the same rule, grown no further than a chance of 0.9 by then.
+    """
+    longest, growths = trials.layout.outputs.max(initial=1), {}
+    for name, growth in model.values.items():
+        if plain_name(name) == "stop_growth" and name not in model.fixed:
+            scale = max(model.values[name.replace("growth", "scale", 1)], FLOOR)
+            most = math.log(0.9 / scale) / longest
+            growths[name] = min(growth, max(most, model.parameters[name].low))
+    return model.at(growths)
 
 
 def _describe(objective: Objective, best: Evaluation, converged: bool) -> Fit:

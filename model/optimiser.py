@@ -89,7 +89,7 @@ def maximise(
     curvature, step, damping = here.information, np.zeros(len(start)), 10.0
     if here.log_likelihood == -math.inf:
         return here, False
-    gains = [math.inf] * _PATIENCE
+    gains, reach = [math.inf] * _PATIENCE, math.inf
     for _ in range(MAX_STEPS):
         if (
             0
@@ -98,6 +98,9 @@ def maximise(
         ):
             return here, True
         promise, gain = _newton_step(step, here.point, here.gradient, curvature, damping), -1.0
+        while np.linalg.norm(step) > reach:
+            damping *= 3
+            promise = _newton_step(step, here.point, here.gradient, curvature, damping)
         if promise > 0:
             there = evaluate(np.minimum(np.maximum(here.point + step, 0), 1))
             gain = there.log_likelihood - here.log_likelihood
@@ -111,6 +114,8 @@ def maximise(
         gains += [gain] * bool(gain > 0)
         if sum(gains[-_PATIENCE:]) < 2 * _PATIENCE * tolerance:
             return here, True
+        # The damping that shortens a step grows with the data, so it is found by the step's length.
+        reach = float(np.linalg.norm(step)) / 2 if gain <= 0 < promise else math.inf
         if gain < promise / 4 or gain <= 0:
             damping = max(damping * 5, 0.1)
         elif gain > promise / 2:

@@ -1,6 +1,7 @@
 """Everything that the report says about TD against Hebbian learning."""
 
 import math
+import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -129,7 +130,7 @@ class Comparison:
         models = {name: fit.model for name, fit in self._shown_fits()}
         wanted = self.tested or (self.evidence.method.own and self.evidence.trials.subject.any())
         if wanted and len(models) > 1:
-            with ThreadPoolExecutor() as threads, suppress(DivergenceError):
+            with ThreadPoolExecutor(os.cpu_count()) as threads, suppress(DivergenceError):
                 trials = self.evidence.trials
                 return cross_validate(trials, models, self.seed, mapper=threads.map).table()
         return pd.DataFrame(columns=COLUMNS)

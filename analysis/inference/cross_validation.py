@@ -73,18 +73,19 @@ def cross_validate(
         raise DataError(f"Holding participants out needs at least 2 folds, not {folds}.")
     folds = min(folds, len(people))
     fold = (_shuffled(trials, who, seed) % folds)[who]
-    parts = [(trials.take(fold != k), trials.take(fold == k)) for k in range(folds)]
 
-    def refit(task: tuple[str, int]) -> Model:
+    def refit(task: tuple[str, int]) -> tuple[Model, Floats]:
         name, k = task
-        return fit(parts[k][0], models[name], starts=1, tolerance=_TOLERANCE, warm=True).model
+        seen, unseen = trials.take(fold != k), trials.take(fold == k)
+        model = fit(seen, models[name], starts=1, tolerance=_TOLERANCE, warm=True).model
+        return model, np.bincount(who[fold == k], model.log_likelihood(unseen), len(people))
 
     tasks = [(name, k) for name in models for k in range(folds)]
     fits: dict[str, list[Model]] = {name: [] for name in models}
     totals = {name: np.zeros(len(people)) for name in models}
-    for model, (name, k) in zip(mapper(refit, tasks), tasks, strict=True):
+    for (model, scores), (name, _) in zip(mapper(refit, tasks), tasks, strict=True):
         fits[name].append(model)
-        totals[name] += np.bincount(who[fold == k], model.log_likelihood(parts[k][1]), len(people))
+        totals[name] += scores
     return HeldOut(trials, fold, fits, pd.DataFrame(totals, index=people))
 
 

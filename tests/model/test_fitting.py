@@ -157,3 +157,14 @@ def test_a_diverging_start_is_passed_over(simulated):
 def test_impossible_fits_are_refused(options, message):
     with pytest.raises(ModelError, match=message):
         fit(Trials.of(["AB"], ["B"]), **options)
+
+
+def test_one_long_recall_does_not_leave_the_stop_rule_at_a_local_maximum():
+    counts, n = np.array(COUNTS), np.arange(16)
+    trials = Trials.of([range(16)] * len(counts), [range(count) for count in counts])
+    found = fit(trials, "td", TRUTH, set(FITTED) - set(STOPPING), 1).model
+    scale, growth = np.meshgrid(np.geomspace(1e-5, 0.1, 150), np.linspace(0, 1, 150))
+    stop = np.clip(scale[..., None] * np.exp(growth[..., None] * n), 1e-6, 1 - 1e-6)
+    went_on, stopped = (n[:, None] < counts).sum(axis=1), (n[:, None] == counts).sum(axis=1)
+    best = (np.log1p(-stop) @ went_on + np.log(stop) @ stopped).max()
+    assert found.stops(trials, found.row[None])[0].sum() >= best - 0.01
