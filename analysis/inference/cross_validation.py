@@ -78,7 +78,8 @@ def cross_validate(
         name, k = task
         seen, unseen = trials.take(fold != k), trials.take(fold == k)
         model = fit(seen, models[name], starts=1, tolerance=_TOLERANCE, warm=True).model
-        return model, np.bincount(who[fold == k], model.log_likelihood(unseen), len(people))
+        scores = np.bincount(who[fold == k], model.log_likelihood(unseen), len(people))
+        return model, scores.astype(float)
 
     tasks = [(name, k) for name in models for k in range(folds)]
     fits: dict[str, list[Model]] = {name: [] for name in models}

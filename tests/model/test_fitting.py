@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from scipy.optimize import minimize
 
@@ -160,7 +161,7 @@ def test_impossible_fits_are_refused(options, message):
 
 
 def test_one_long_recall_does_not_leave_the_stop_rule_at_a_local_maximum():
-    counts, n = np.array(COUNTS), np.arange(16)
+    counts, n = np.repeat([8, 9, 10, 15], [20, 20, 2, 1]), np.arange(16)
     trials = Trials.of([range(16)] * len(counts), [range(count) for count in counts])
     found = fit(trials, "td", TRUTH, set(FITTED) - set(STOPPING), 1).model
     scale, growth = np.meshgrid(np.geomspace(1e-5, 0.1, 150), np.linspace(0, 1, 150))
