@@ -24,7 +24,10 @@ def named(
     models = people.models(study, list(rules.values() if isinstance(rules, Mapping) else rules))
     names = list(rules) if isinstance(rules, Mapping) else [model.name for model in models]
     if twice := [name for name in names if names.count(name) > 1]:
-        raise StudyError(f"Two models are called {twice[0]}. Give one of them another `name`.")
+        raise StudyError(
+            f"Two models are called {twice[0]}. Give one of them another `name`, or "
+            'in Python name them in a dict, such as {"full": one, "simple": other}.'
+        )
     if not names:
         raise StudyError("Name at least one model.")
     return dict(zip(names, models, strict=True))

@@ -1,20 +1,14 @@
 """How a study's data are analysed: its config, what `--set` holds fixed, and the user's models."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
 
 from recallab import people
 from recallab.analysis.data.dataset import LIST_KEY
 from recallab.analysis.inference import rates
 from recallab.analysis.inference.compare import LABELS
 from recallab.analysis.inference.evidence import Method
-from recallab.analysis.inference.trials import as_trials
 from recallab.errors import StudyError
-from recallab.files.errors import FileError
-from recallab.list_store import study_pool
 from recallab.model.interface import Model
-from recallab.stimuli.errors import StimulusError
 from recallab.study import Study
 
 #: A model's name heads a column in the tables, beside these.
@@ -26,24 +20,16 @@ _TAKEN = {
 
 
 def method(study: Study, own: Sequence[str | Model] = ()) -> Method:
-    config, pool = study.config, None
-    # Losing the pool must not stop an analysis. The report says that it could not be read.
-    with suppress(FileError, StimulusError, OSError):
-        pool = study_pool(study) if config.stimuli.pool else None
     models = people.models(study, ["td", *own])[1:]
     if clash := _TAKEN & {model.name for model in models}:
         raise StudyError(
             f"A further model cannot be called {min(clash)}: the report uses that name."
         )
     return Method(
-        config.inference,
-        config.model,
+        study.config.inference,
+        study.config.model,
         frozenset(people.given(study)),
         {model.name: model for model in models},
-        partial(
-            as_trials,
-            pool=pool,
-            language=config.stimuli.language,
-            immediate=not config.timing.distractor,
-        ),
+        # Losing the pool must not stop an analysis. The report says that it could not be read.
+        people.as_seen(study, pool_needed=False),
     )

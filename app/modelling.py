@@ -39,6 +39,7 @@ def simulate(
     alike: bool = False,
     fixed: Mapping[str, float] | None = None,
     settings: Settings = None,
+    estimates: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Have a model recall some lists.
 
@@ -52,6 +53,8 @@ def simulate(
         alike: Give everyone the same parameters. By default the built-in models' people differ.
         fixed: Parameters that everyone shares, such as {"alpha": 0.5}.
         settings: Config keys to override, as `--set` does: {"timing.distractor": 0}.
+        estimates: What `fit` returned for this model. Each participant recalls with their own
+            row, or else with the pooled or group row. Give the same `fixed` as the fit had.
 
     Returns:
         A recall table, in which `simulated` is true.
@@ -70,7 +73,7 @@ def simulate(
         shown = people.shown(
             study, [[own] for _ in slots] if own else list_store.preview(study, slots)
         )
-    return people.recall(study, shown, found, _seed(study, seed), alike)
+    return people.recall(study, shown, found, _seed(study, seed), alike, estimates)
 
 
 def fit(
@@ -153,6 +156,8 @@ def compare(
 
 
 def _study(source: object, settings: Settings, fixed: Mapping[str, float] | None) -> Study:
+    if isinstance(fixed, pd.DataFrame):
+        raise StudyError("`fixed` is a dict. To simulate from a fit, give it as `estimates`.")
     held = {f"model.{name}": value for name, value in (fixed or {}).items()}
     return OpenStudy(study_of(source, None).folder, {**(settings or {}), **held})
 

@@ -1,8 +1,10 @@
 """The models that a study's config describes, the lists as they see them, and their recall."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,14 +16,17 @@ from recallab.analysis.inference.trials import TIMING, as_trials
 from recallab.analysis.measures.recalls import Recalls, encode
 from recallab.errors import StudyError
 from recallab.experiment.config import SessionSettings
-from recallab.list_store import study_pool
+from recallab.files.errors import FileError
 from recallab.model.context_model import ContextModel
 from recallab.model.interface import Model
 from recallab.model.parameters import MECHANISMS, RULES, USES, Parameters
 from recallab.model.scale import Floats
+from recallab.model.timing import for_timings
 from recallab.model.trials import Trials
+from recallab.stimuli.errors import StimulusError
 from recallab.stimuli.lists import ListSet, StudyList
 from recallab.study import Study
+from recallab.study_lists import study_pool
 
 
 def given(study: Study) -> dict[str, Any]:
@@ -112,6 +117,25 @@ def draw(model: Model, count: int, seed: int, alike: bool = False) -> Floats:
     return model.row[None].repeat(count, axis=0) if alike else model.people(count, seed)
 
 
+def _fitted(model: Model, fit: pd.DataFrame, subjects: list[str]) -> Floats:
+    """Each participant's row of a table of estimates, or else its row for everyone."""
+    if not isinstance(fit, pd.DataFrame) or not {"subject", "rule"} <= set(fit):
+        raise StudyError("`estimates` is a table from `recallab.fit`, or some of its rows.")
+    if others := set(fit["rule"]) - {model.name}:
+        raise StudyError(f"The estimates are of {min(others)}, and the model is {model.name}.")
+    if unknown := {n[:-4] for n in fit if n.endswith("_low")} - set(model.parameters):
+        raise StudyError(f"On these lists, {model.name} has no parameter {min(unknown)}.")
+    table = fit.reindex(columns=[n for n in model.parameters if n not in model.fixed])
+    rows = {
+        str(name): model.at(row.dropna().to_dict()).row
+        for name, (_, row) in zip(fit["subject"], table.iterrows(), strict=True)
+    }
+    everyone = rows.get("pooled", rows.get("group"))
+    if everyone is None and (missing := set(subjects) - set(rows)):
+        raise StudyError(f"The estimates have no row for {min(missing)}, and none that is pooled.")
+    return np.array([rows.get(name, everyone) for name in subjects])
+
+
 def timing(study: Study, one: StudyList | None = None) -> dict[str, float]:
     """A list's timing, as the columns of a table."""
     settings = _settings(study)
@@ -123,13 +147,18 @@ def _settings(study: Study) -> SessionSettings:
     return SessionSettings.model_validate(dict(study.config))
 
 
-def trials(study: Study, recalls: Recalls) -> Trials:
-    """Recalls with their meanings and timing. `timing.distractor` of 0 says that lists which do not
-    state their own timing were recalled at once.
+def as_seen(study: Study, pool_needed: bool = True) -> Callable[[Recalls], Trials]:
+    """Gives recalls their meanings and timing. `timing.distractor` of 0 says that lists which do
+    not state their own timing were recalled at once.
     """
-    stimuli = study.config.stimuli
-    pool = study_pool(study) if stimuli.pool else None
-    return as_trials(recalls, pool, stimuli.language, immediate=not study.config.timing.distractor)
+    stimuli, pool, immediate = study.config.stimuli, None, not study.config.timing.distractor
+    with suppress(*() if pool_needed else (FileError, StimulusError, OSError)):
+        pool = study_pool(study) if stimuli.pool else None
+    return partial(as_trials, pool=pool, language=stimuli.language, immediate=immediate)
+
+
+def trials(study: Study, recalls: Recalls) -> Trials:
+    return as_seen(study)(recalls)
 
 
 def shown(study: Study, list_sets: Sequence[ListSet]) -> pd.DataFrame:
@@ -138,12 +167,21 @@ def shown(study: Study, list_sets: Sequence[ListSet]) -> pd.DataFrame:
 
 
 def recall(
-    study: Study, lists: pd.DataFrame, model: Model, seed: int, alike: bool = False
+    study: Study,
+    lists: pd.DataFrame,
+    model: Model,
+    seed: int,
+    alike: bool = False,
+    fit: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """The recall table that a model makes from study and cue rows, which are in list order."""
     encoded = encode(lists)
     asked, times = trials(study, encoded), None
-    people = draw(model, asked.subject.max() + 1, seed, alike)
+    if fit is None:
+        people = draw(model, asked.subject.max() + 1, seed, alike)
+    else:
+        model = for_timings(model, asked)
+        people = _fitted(model, fit, encoded.lists["subject"].unique().tolist())
     if isinstance(model, ContextModel):
         assert asked.timing is not None
         limits = np.nan_to_num(asked.timing[:, 2], nan=study.config.timing.recall)

@@ -58,7 +58,7 @@ class Comparison:
 
     @cached_property
     def reason(self) -> str:
-        finding = f" {explanation.finding(self.decision)}" if self.tested else ""
+        finding = f" {explanation.finding(self.decision, self.rivals)}" if self.tested else ""
         return explanation.reason(self.decision) + finding
 
     @cached_property

@@ -1,5 +1,10 @@
 from pydantic import BaseModel, Field
 
+from recallab.model.parameters import MECHANISMS
+
+#: Unlearning is no rival in the verdict, since a TD learner who updates at the list's end behaves
+#: almost the same. A secondary test says whether the data can tell them apart.
+RIVALS = tuple(name for name in MECHANISMS if name != "unlearning")
 #: No fitted model is exactly right, and a large study would call any small misfit significant. So
 #: TD's error-driven term counts only above this share of the smallest effect of interest.
 NEGLIGIBLE = 0.2

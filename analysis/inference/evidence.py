@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from recallab.analysis.inference import fit_checks
-from recallab.analysis.inference.config import Inference
+from recallab.analysis.inference.config import RIVALS, Inference
 from recallab.analysis.inference.contrast import Contrast
 from recallab.analysis.inference.estimate import Estimate
 from recallab.analysis.inference.pooled import PooledFit
@@ -13,15 +13,13 @@ from recallab.analysis.inference.trials import as_trials
 from recallab.analysis.measures.recalls import Recalls
 from recallab.analysis.measures.transitions import chances
 from recallab.model.context_model import TERMS, ContextModel, SeparateTerms
+from recallab.model.fitting import Fit, fit
 from recallab.model.interface import Model
-from recallab.model.parameters import MECHANISMS, Parameters
-from recallab.model.timing import for_timings
+from recallab.model.parameters import STUDY, USES, Parameters
+from recallab.model.timing import for_timings, plain_name
 from recallab.model.trials import Trials
 from recallab.stimuli.pairs import I_B
 
-#: Unlearning is no rival in the verdict, since a TD learner who updates at the list's end behaves
-#: almost the same. A secondary test says whether the data can tell them apart.
-RIVALS = tuple(name for name in MECHANISMS if name != "unlearning")
 #: Where the verdict's fit starts, whatever the config says: with a little of everything.
 START = Parameters(
     mechanisms=RIVALS,
@@ -113,6 +111,14 @@ class Evidence:
         return PooledFit.of(self.trials, without, warm=True)
 
     @cached_property
+    def without_context(self) -> Fit:
+        """The best account in which nothing that was learned at study guides recall."""
+        model = self.full.model
+        idle = [n for n in model.parameters if n in TERMS or USES[plain_name(n)].changes & STUDY]
+        unguided = model.at({"sensitivity": 0}, hold=["sensitivity", *idle])
+        return fit(self.trials, unguided, starts=1, tolerance=1, warm=True)
+
+    @cached_property
     def hebbian(self) -> PooledFit:
         if self._like:
             return PooledFit.of(self.trials, self._like.hebbian.model, warm=True)
@@ -134,6 +140,6 @@ class Evidence:
     def questions(self) -> list[fit_checks.Question]:
         return fit_checks.questions(self.recalls, self.chances)
 
-    def misfits(self, fit: PooledFit) -> list[str]:
-        checks = fit_checks.check(fit.model, self.trials, self.questions)
+    def misfits(self, found: PooledFit) -> list[str]:
+        checks = fit_checks.check(found.model, self.trials, self.questions)
         return [check.label for check in checks if not check.ok]

@@ -1,13 +1,12 @@
-"""The verdict and its method in words. Each sentence says only what was done to these data."""
+"""The verdict in words. Each sentence says only what was done to these data."""
 
 import math
-from collections.abc import Iterable
 
-from recallab.analysis.inference.config import MARGIN, NEGLIGIBLE, Inference
+import pandas as pd
+
 from recallab.analysis.inference.estimate import Estimate
-from recallab.analysis.inference.evidence import RIVALS, Evidence
 from recallab.analysis.inference.hypotheses import beyond_unlearning
-from recallab.analysis.inference.rivals import explains_excess, rivals
+from recallab.analysis.inference.rivals import explains_excess
 from recallab.analysis.inference.verdict import (
     HEBBIAN,
     TD,
@@ -21,11 +20,6 @@ from recallab.model.parameters import MECHANISMS
 
 HEADLINES = {TD: "The data favour TD learning", HEBBIAN: "The data favour Hebbian learning"}
 UNDECIDED = "The data do not decide between TD and Hebbian learning"
-LIMITS = (
-    "The verdict cannot exclude a TD effect below the smallest of interest, or another mechanism "
-    "that imitates both of TD's terms. Simple unlearning of a repeated word's associations is one, "
-    "and has a secondary test."
-)
 
 
 def headline(decision: Judgement) -> str:
@@ -79,7 +73,7 @@ def reason(decision: Judgement) -> str:
     )
 
 
-def finding(decision: Judgement) -> str:
+def finding(decision: Judgement, rivals: pd.DataFrame) -> str:
     """What I→B shows, and what other than TD explains it."""
     evidence, excess = decision.evidence, decision.evidence.excess
     found = (
@@ -96,55 +90,12 @@ def finding(decision: Judgement) -> str:
         )
     if decision.ground == Ground.MISFIT or not excess.p_above() < evidence.config.level:
         return found
-    if mechanism := explains_excess(evidence, rivals(evidence)):
+    if mechanism := explains_excess(evidence, rivals):
         named = f"{mechanism}, or {MECHANISMS[mechanism]}"
         if decision.verdict == HEBBIAN:
             return f"{found} A mechanism other than TD explains that: {named}."
         return f"{found} TD could explain that, and so could another mechanism: {named}."
     return f"{found} That shows a link from I to B, but not what made it."
-
-
-def describe_models(mechanisms: Iterable[str], repeats: bool = True) -> str:
-    subject = (
-        "Hebbian and TD temporal context models were" if repeats else "A temporal context model was"
-    )
-    added = _listed(mechanisms) or "no added mechanism"
-    return f"{subject} fitted to all participants together by maximum likelihood, with {added}."
-
-
-def describe_transition_tests(evidence: Evidence | None = None) -> str:
-    """With no evidence, the tests as they are planned."""
-    controls = "minus its matched control where the lists were built with one"
-    if evidence:
-        controls = "minus its matched control" if evidence.contrast.matched else "with no control"
-    return (
-        f"The I→B rate, {controls}, was compared with the fitted Hebbian model's prediction for "
-        "the same opportunities, leaving out pairs whose B was shown just before I (one-sided t "
-        "test, clustered by participant and allowing for the fit's uncertainty). A→B was tested "
-        "likewise, on both sides. These tests do not decide the verdict, since other mechanisms "
-        "than TD can link I to B."
-    )
-
-
-def describe(config: Inference, mechanisms: Iterable[str] = RIVALS) -> str:
-    """The verdict's method, for a paper or a preregistration."""
-    return (
-        "The verdict came from one pooled fit, with the power choice rule, in which TD's "
-        "error-driven term (α), its look-ahead term (αγ) and its update at the list's end were "
-        "free, as were study-phase retrieval, a weight on repeats and these rivals: "
-        f"{_listed(mechanisms)}. The terms were tested by "
-        f"one-sided t tests at {config.level:.3g}, with errors clustered by participant. TD was "
-        f"concluded if the error-driven term was significantly above {NEGLIGIBLE:.0%} of the "
-        f"smallest effect of interest (α = {config.smallest_alpha:g}) and the look-ahead term "
-        "significantly above zero. Hebbian learning was concluded if the error-driven term was "
-        f"significantly below {MARGIN:.0%} of that effect, unless it was both significantly above "
-        f"zero and estimated at over {NEGLIGIBLE:.0%}. Neither was concluded if the model clearly "
-        f"misfitted a checked rate. {LIMITS}"
-    )
-
-
-def _listed(mechanisms: Iterable[str]) -> str:
-    return "; ".join(MECHANISMS[name] for name in mechanisms)
 
 
 def _p(p: float) -> str:

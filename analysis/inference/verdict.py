@@ -84,9 +84,8 @@ def opportunities(evidence: Evidence) -> int:
 
 def _context_matters(evidence: Evidence) -> bool:
     """TD acts through context. Where that does not guide recall, its terms only fit noise."""
-    full = evidence.full
-    without = full.model.at({"sensitivity": 0}).log_likelihood(evidence.trials).sum()
-    return bool(full.fit.log_likelihood - without > len(full.fit.free))
+    full = evidence.full.fit
+    return full.log_likelihood - evidence.without_context.log_likelihood > len(full.free)
 
 
 def _untestable(evidence: Evidence) -> Ground | None:

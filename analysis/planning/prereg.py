@@ -10,6 +10,7 @@ from recallab.analysis.data.dataset import Dataset
 from recallab.analysis.data.journals import NAMED
 from recallab.analysis.measures.recalls import encode
 from recallab.analysis.planning.prereg_plan import Plan, differences, load_plan, stamp
+from recallab.analysis.wording import counted
 from recallab.stimuli.letters import fold
 from recallab.stimuli.patterns import number, parse
 from recallab.stimuli.recipe import designs
@@ -42,7 +43,7 @@ def _freezing(plan: Plan, dataset: Dataset) -> Iterator[str]:
         earlier = sessions["subject"][started < freezing.at].nunique()
         if not (tested := max(freezing.tested, earlier)):
             continue
-        when = f"on {stamp(freezing.at)}, after {tested:,} participant(s) had been tested"
+        when = f"on {stamp(freezing.at)}, after {counted(tested, 'participant')} had been tested"
         if revision == 1:
             yield f"The plan was frozen {when}."
         else:
@@ -55,7 +56,8 @@ def _sample(plan: Plan, dataset: Dataset) -> Iterator[str]:
         yield "The data hold simulated participants; the plan is for people."
     lists = dataset.lists.groupby("subject").size()
     if len(lists) not in plan.sizes:
-        yield f"The data hold {len(lists):,} participant(s); the plan has {plan.participants:,}."
+        held = counted(len(lists), "participant")
+        yield f"The data hold {held}; the plan has {plan.participants:,}."
     session = plan.config["session"]
     counts = [
         count * session["sessions"]
@@ -65,7 +67,8 @@ def _sample(plan: Plan, dataset: Dataset) -> Iterator[str]:
     fewest, most = min(counts), max(counts)
     for way, people, planned in (("fewer", lists < fewest, fewest), ("more", lists > most, most)):
         if people.any():
-            yield f"{people.sum():,} participant(s) have {way} than the planned {planned} lists."
+            who = counted(people.sum(), "participant")
+            yield f"{who} had {way} than the planned {planned} lists."
 
 
 def _settings(plan: Plan, config: dict[str, Any], dataset: Dataset) -> Iterator[str]:
@@ -95,18 +98,18 @@ def _lists(plan: Plan, dataset: Dataset) -> Iterator[str]:
     # An interrupted list holds only the words that were shown.
     whole = ~recalls.lists.merge(dataset.lists, how="left")["interrupted"].to_numpy(bool)
     if not sheets and (others := int((~shown.to_numpy()[recalls.pattern] & whole).sum())):
-        yield f"{others:,} list(s) follow a pattern that is not in the planned design."
+        yield f"{counted(others, 'list')} followed a pattern that is not in the planned design."
 
     sources = [*sheets, plan.recipe["stimuli.pool"]] if patterns else sheets
     pool = {fold(word) for source in sources for word in source["words"]}
     studied = dataset.events.loc[dataset.events["trial_type"] == "study", "item"].unique()
     if strays := sorted(word for word in studied if fold(word) not in pool):
         where = "planned sheet" if sheets else "planned pool"
-        yield f"{len(strays):,} studied word(s) are not in the {where}, such as {strays[0]}."
+        yield f"The {where} lacks {counted(len(strays), 'studied word')}, such as {strays[0]}."
 
 
 def _groups(plan: Plan, dataset: Dataset) -> Iterator[str]:
     if planned := plan.recipe.get("groups"):
         groups = dataset.lists.reindex(columns=["subject", "group"]).drop_duplicates("subject")
         if others := int((~groups["group"].isin(planned)).sum()):
-            yield f"{others:,} participant(s) are in none of the planned groups."
+            yield f"{counted(others, 'participant')} belonged to none of the planned groups."

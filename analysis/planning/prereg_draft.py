@@ -9,13 +9,12 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from pydantic import TypeAdapter
 
-from recallab.analysis.inference import explanation
-from recallab.analysis.inference.config import Inference
-from recallab.analysis.inference.evidence import RIVALS
+from recallab.analysis.inference import description
+from recallab.analysis.inference.config import RIVALS, Inference
 from recallab.analysis.planning.prereg_looks import SPENDING
 from recallab.analysis.planning.prereg_plan import Plan, stamp
 from recallab.analysis.planning.spending import nominal_levels
-from recallab.analysis.wording import arrows
+from recallab.analysis.wording import arrows, counted
 from recallab.experiment.config import SessionSettings
 from recallab.experiment.duration import session_minutes
 from recallab.model.parameters import MECHANISMS
@@ -39,14 +38,19 @@ def draft(plan: Plan, sample: Sequence[ListSet]) -> str:
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
-    environment.filters |= {"plain": _plain, "percent": _percent, "stamp": stamp}
+    environment.filters |= {
+        "plain": _plain,
+        "percent": _percent,
+        "stamp": stamp,
+        "counted": counted,
+    }
     return environment.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
         plan=plan,
-        models=explanation.describe_models(plan.config["model"].get("mechanisms", ())),
-        transition_tests=explanation.describe_transition_tests(),
-        verdict=explanation.describe(inference),
+        models=description.describe_models(plan.config["model"].get("mechanisms", ())),
+        transition_tests=description.describe_transition_tests(),
+        verdict=description.describe(inference),
         rivals={name: MECHANISMS[name] for name in RIVALS},
-        limits=explanation.LIMITS,
+        limits=description.LIMITS,
         spending=SPENDING,
         levels=dict(zip(plan.sizes, nominal_levels(plan.sizes, inference.level), strict=True)),
         **plan.config,

@@ -15,8 +15,8 @@ import pandas as pd
 
 from recallab.analysis.data.simulated import numbered
 from recallab.analysis.errors import DataError
-from recallab.analysis.inference.config import NEGLIGIBLE
-from recallab.analysis.inference.evidence import RIVALS, START
+from recallab.analysis.inference.config import NEGLIGIBLE, RIVALS
+from recallab.analysis.inference.evidence import START
 from recallab.analysis.measures.recalls import Floats
 from recallab.analysis.planning import patterns
 from recallab.analysis.planning.jobs import Runner

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from recallab.analysis.inference import explanation
+from recallab.analysis.inference import description, explanation
 from recallab.analysis.inference.compare import Comparison
 from recallab.analysis.inference.fit_checks import TOLERANCE
 from recallab.analysis.measures.recalls import Recalls
@@ -22,15 +22,15 @@ def methods(comparison: Comparison) -> dict[str, str]:
     if not comparison.fitted:
         return {}
     evidence = comparison.evidence
-    fit = explanation.describe_models(_used(comparison, "hebbian"), evidence.trials.repeats)
+    fit = description.describe_models(_used(comparison, "hebbian"), evidence.trials.repeats)
     if own := list(evidence.method.own):
         fit += f" So {'were' if own[1:] else 'was'} {series(own)}."
     if held := _held(comparison):
         fit += f" {held}"
     if not comparison.tested:
         return {"Models": fit}
-    tests = explanation.describe_transition_tests(evidence)
-    verdict = explanation.describe(evidence.config, _used(comparison, "rival"))
+    tests = description.describe_transition_tests(evidence.contrast.matched)
+    verdict = description.describe(evidence.config, _used(comparison, "rival"))
     return {"Models and tests": f"{fit} {tests}", "Verdict": verdict}
 
 

@@ -81,6 +81,34 @@ def test_fit_gives_a_row_for_each_participant_or_one(recallab):
         api.fit(made, "hebbian", fixed={"sensitivty": 4})
 
 
+def test_people_can_be_simulated_from_their_own_estimates(recallab):
+    fixed = all_but("stop_scale") | {"stop_growth": 0}
+    model, lists = "hebbian", [WORDS] * 150
+    both = [
+        api.simulate(lists, model, 1, alike=True, fixed=fixed | {"stop_scale": stop}).assign(
+            subject=name
+        )
+        for name, stop in (("brief", 0.6), ("full", 0.02))
+    ]
+    table = pd.concat(both)
+    fit = api.fit(table, model, fixed=fixed, starts=1)
+
+    def recalled(table):
+        return table[table["trial_type"] == "recall"].groupby("subject").size() / len(lists)
+
+    again = api.simulate(table, model, fixed=fixed, estimates=fit[::-1], seed=5)
+    assert recalled(again).to_dict() == pytest.approx(recalled(table).to_dict(), abs=0.5)
+    pooled = api.simulate(table, model, fixed=fixed, estimates=fit[:1].assign(subject="pooled"))
+    assert recalled(pooled).max() < 1.2
+    for wrong, message in [
+        ({"model": "td", "estimates": fit}, "estimates are of hebbian"),
+        ({"model": model, "estimates": fit[:1]}, "no row for full"),
+        ({"fixed": fit}, "give it as `estimates`"),
+    ]:
+        with pytest.raises(StudyError, match=message):
+            api.simulate(table, **wrong)
+
+
 def test_compare_finds_the_model_that_made_the_data(rival):
     adjacent = "--rule", "rival.py", "--set", "model.reach=0"
     rival("simulate", *adjacent, "--participants", 8, "--out", "a.csv")

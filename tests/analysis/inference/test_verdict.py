@@ -109,7 +109,7 @@ def test_a_model_that_misfits_gives_no_verdict(simulated):
 
 
 def test_recall_in_random_order_supports_nothing(simulated):
-    for seed in range(3):
+    for seed in range(6):
         assert judge(simulated(seed=seed, mechanisms=[], sensitivity=0)).ground == Ground.NO_CONTEXT
 
 

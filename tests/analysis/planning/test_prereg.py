@@ -120,10 +120,10 @@ def test_the_data_themselves_show_departures(frozen):
     other["item"] = other["item"].replace(other["item"][0], "zyzzyva")
     assert found(from_table(other.assign(simulated=True))) == [
         "The data hold simulated participants; the plan is for people.",
-        "The data hold 3 participant(s); the plan has 2.",
-        "3 participant(s) have fewer than the planned 5 lists.",
-        "12 list(s) follow a pattern that is not in the planned design.",
-        "1 studied word(s) are not in the planned pool, such as zyzzyva.",
+        "The data hold 3 participants; the plan has 2.",
+        "3 participants had fewer than the planned 5 lists.",
+        "12 lists followed a pattern that is not in the planned design.",
+        "The planned pool lacks 1 studied word, such as zyzzyva.",
     ]
 
 
@@ -131,7 +131,7 @@ def test_sessions_from_before_the_plan_are_a_departure(frozen):
     dataset = from_table(table())
     sessions = dataset.sessions.assign(started=["2001-01-01T09:00:00+01:00", ""])
     (departure,) = found(replace(dataset, sessions=sessions))
-    assert "frozen on" in departure and "after 1 participant(s)" in departure
+    assert "frozen on" in departure and "after 1 participant had" in departure
 
 
 def test_amending_after_testing_hides_nothing(recallab, frozen):
