@@ -38,7 +38,7 @@ def rates(recalls: Recalls, found: Chances, predicted: Mapping[str, Floats]) -> 
 
 
 def _observed(recalls: Recalls, found: Chances) -> list[float]:
-    subject = recalls.subject[found.row]
+    subject = np.unique(recalls.subject[found.row], return_inverse=True)[1]
     made, possible, lists = found.made.sum(), found.possible.sum(), len(np.unique(found.row))
     return [
         lists,
