@@ -40,8 +40,6 @@ def gains(folder: Path, names: list[str]) -> None:
     columns = {}
     for name in names:
         trials = load(folder, name)[1]
-        # Nearly every list of RepFR1 has an order of its own, which makes it slow to fit.
-        trials = trials.take(np.arange(0, len(trials), 4 if name == "RepFR1" else 1))
         default = fit(trials, "hebbian", starts=1).model.settings
         models = {"default": ContextModel("hebbian", default)}
         models["plain"] = ContextModel("hebbian", default.replace(mechanisms=[]))
