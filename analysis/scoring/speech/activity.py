@@ -22,8 +22,8 @@ RANGE = 32.0
 PAUSE, SHORTEST, LONGEST = 0.25, 0.1, 8.0
 #: Sound counts as speech within `REACH` seconds of where a voice has a chance above `VOICED`.
 REACH, VOICED = 0.4, 0.3
-#: A chance of a voice that leaves no doubt, and the seconds that a short word takes.
-SURELY_VOICED, SHORT_WORD = 0.9, 0.25
+#: In nearly every word, the chance of a voice is above `SURELY_VOICED` for `SHORT_WORD` seconds.
+SURELY_VOICED, SHORT_WORD = 0.8, 0.25
 
 
 class Span(NamedTuple):

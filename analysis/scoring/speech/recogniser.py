@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from faster_whisper import WhisperModel
@@ -21,7 +21,7 @@ from recallab.analysis.scoring.speech.activity import (
     utterances,
 )
 from recallab.analysis.scoring.speech.audio import RATE
-from recallab.analysis.scoring.speech.talk import Heard, kinds
+from recallab.analysis.scoring.speech.talk import UNWRITTEN, Heard, transcript_words
 from recallab.analysis.scoring.speech.transcripts import Word
 
 #: In seconds: the silence put after each utterance, and the most sound that Whisper takes at once.
@@ -70,19 +70,17 @@ class Recogniser:
             for words in self._write([excerpt(audio, span) for span in passage])
         ]
         heard: list[Heard] = []
-        timed: list[dict[str, Any]] = []
         for span, following, words in zip(spans, [*spans[1:], *spans[-1:]], written, strict=True):
             # Speech that was not written down goes to review. Any other sound is a vocalisation.
-            words = words or [Written("?" * is_surely_speech(audio, span), "", 0, 0)]
+            words = words or [Written(UNWRITTEN * is_surely_speech(audio, span), "", 0, 0)]
             frames = onsets(level, span, [span.start + word.frame for word in words])
             pauses = [0] * (len(words) - 1) + [(following.start - span.end) / FRAMES]
-            for word, frame, pause in zip(words, frames, pauses, strict=True):
-                heard.append(Heard(word.text, word.mark, pause))
-                timed.append({"time": frame / FRAMES, "confidence": round(word.confidence, 2)})
-        return [
-            Word(item=word.text, **more, filler=kind != "recall", lone=kind == "lone")
-            for word, more, kind in zip(heard, timed, kinds(heard, self._language), strict=True)
-        ]
+            seconds = (span.end - span.start) / FRAMES
+            heard += [
+                Heard(word.text, word.mark, pause, seconds, frame / FRAMES, word.confidence)
+                for word, frame, pause in zip(words, frames, pauses, strict=True)
+            ]
+        return transcript_words(heard, self._language)
 
     def _write(self, sounds: list[np.ndarray]) -> list[list[Written]]:
         """The words of each sound. They are heard together, with no silence to imagine words in."""
@@ -108,7 +106,7 @@ class Recogniser:
         # Words are rated without the prompt, which leaves the first looking unlikely in any case.
         first = segment.words[0]
         first.probability = max(first.probability, np.exp(segment.avg_logprob))
-        for word in segment.words:
+        for word, after in zip(segment.words, [*segment.words[1:], None], strict=True):
             # Whisper's times take in whatever it skipped before a word, so the end says more.
             start = max(word.start, word.end - 0.7)
             place = np.argmax(np.minimum(edges[1:] - GAP, word.end) - np.maximum(edges[:-1], start))
@@ -116,7 +114,9 @@ class Recogniser:
             recent = [one.text for one in written[place] if frame - one.frame < QUICKEST_REPEAT]
             parts = re.fullmatch(r"\W*(\w.*?)(\W*)", word.word.lower())
             if parts and parts[1] not in recent:
-                written[place].append(Written(parts[1], parts[2], frame, word.probability))
+                # The dash of a word that stops short comes as a word of its own.
+                dash = after.word if after and re.fullmatch(r"-\W*", after.word) else ""
+                written[place].append(Written(parts[1], parts[2] + dash, frame, word.probability))
         return written
 
 

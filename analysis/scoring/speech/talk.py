@@ -10,15 +10,20 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from recallab.analysis.scoring.lexicon import lexicon
+from recallab.analysis.scoring.pronunciation import by_ear
+from recallab.analysis.scoring.responses import LOW_CONFIDENCE
+from recallab.analysis.scoring.speech.transcripts import Word
 
-#: Seconds of quiet that end a phrase, if the recogniser put a comma there and if it put nothing.
-PAUSE_AT_COMMA, PAUSE = 0.25, 1.0
+#: Seconds of quiet that end a phrase: at a comma, with no mark, and after a word such as "my".
+PAUSE_AT_COMMA, PAUSE, PAUSE_FOR_WORD = 0.25, 1.0, 3.0
 #: The most seconds between a false start and the word itself.
 RESTART = 2.0
+#: A sound may be cut short if it takes under this many seconds, and this share of the next one.
+BRIEF, BRIEF_SHARE = 0.35, 0.67
 #: Sounds of any language. The empty word stands for a sound that was not written down.
 HESITATION = (
-    r"[uae]+h+m*|u+[mn]+[hf]*|h+m+n?|m+h*m*|e+r+m*|o+h+|(ha)+h?|heh|s+h+|[pw]hew|ugh|ahem|huh"
-    r"|uh-huh|mm-hmm|ok|okay|"
+    r"[uae]+h+m*|u+[mn]+[hf]*|h+m+n?|m+h*m*|e+r+m*|o+h+|(ha)+h?|heh|s+h+|[pw]hew|ugh|ahem|[hn]uh"
+    r"|ok|okay|"
 )
 #: What people say around the words that they recall.
 ASIDES = {
@@ -29,7 +34,8 @@ ASIDES = {
         r"|i (already )?said( that)?( already)?|i (think|guess|remember)|i'm done"
         r"|(let me|lemme) (see|think)|let's see|what else|there was|was it"
         r"|oh (my god|god|boy|man|dear|well)|and|or|then|the|a|an|also|maybe|yeah|sorry"
-        r"|hem|hum|aye"
+        r"|(all )?right|well|great|perfect|whoa|yikes|[gj]eez|jesus( christ)?|darn|damn|dang|shoot"
+        r"|shit|crap|fuck|hem|hum|aye|(cough|sigh|laugh|sniff)(s|ing)|laughter|clears throat"
     ),
     "es": r"eso es todo|no (sé|recuerdo|me acuerdo)( más)?|a ver|creo que|y|el|la|em+|pues|este",
     "fr": r"c'est tout|je (ne )?sais (pas|plus)|et|le|la|euh+|heu+|alors",
@@ -39,7 +45,7 @@ ASIDES = {
 SMALL_ENGLISH_WORDS = """
     i me my mine myself you your yours he him his she her it its we us our they them their
     this that these those there here what which who whose when where why how
-    some any all both each every other others another more most many much few such
+    one some any all both each every other others another more most many much few such
     something anything nothing everything somebody anybody nobody someone anyone everyone
     am is are was were be been being do does did doing done have has had having
     could would should shall must might cannot gonna wanna gotta
@@ -50,10 +56,17 @@ SMALL_ENGLISH_WORDS = """
     go goes going went gone come comes coming came get gets getting got take took keep kept
     know knew think thought say says saying said tell told remember remembered forget forgot
     try trying need want wait let give gave make made put seen hear heard guess
-    please thank thanks hello hi hey bye goodbye excuse good fine sure ready gosh wow oops
+    please thank thanks hello hi hey bye goodbye excuse good fine sure ready gosh wow oops nah
+    next last dr mr mrs ms
 """
+#: No English sentence ends on these. A title's full stop ends none either.
+UNFINISHED = r"the|an?|my|your|our|their|of|to|with|from"
+TITLES = r"dr|mrs?|ms"
 #: In other languages, this many of the most frequent words are the small ones.
 SMALL_WORDS = 100
+
+#: The text of clear speech that the recogniser did not write down.
+UNWRITTEN = "?"
 
 Kind = Literal["recall", "aside", "lone", "talk"]
 
@@ -64,10 +77,35 @@ class Heard(NamedTuple):
     mark: str = ""
     #: The seconds of quiet after it.
     pause: float = 0
+    #: The length of the utterance that holds it.
+    seconds: float = 0.5
+    time: float = 0
+    confidence: float = 1
+
+
+def transcript_words(heard: Sequence[Heard], language: str) -> list[Word]:
+    """The words of a transcript, each marked as a recall or a filler."""
+    words = [
+        Word(
+            item=word.text,
+            time=word.time,
+            confidence=round(word.confidence, 2),
+            filler=kind != "recall",
+            lone=kind == "lone",
+        )
+        for word, kind in zip(heard, kinds(heard, language), strict=True)
+    ]
+    # Whisper tidies a false start away, and may put the word there instead of where it was said.
+    for at, (word, after) in enumerate(pairwise(heard)):
+        unsure = not words[at].filler and word.confidence < LOW_CONFIDENCE
+        if unsure and after.text in ("", UNWRITTEN) and _is_cut_short(word, after):
+            words[at + 1] = words[at].model_copy(update={"time": after.time})
+            words[at] = Word(item="", time=word.time, confidence=0, filler=True)
+    return words
 
 
 def kinds(words: Sequence[Heard], language: str) -> list[Kind]:
-    """What each word is. A "lone" one is a small word or a syllable, and may be a misheard recall.
+    """What each word is. A "lone" one is no recall as written, but may be one that was misheard.
 
     >>> said = [Heard("um"), Heard("dog", "."), *map(Heard, "is it lunch".split())]
     >>> kinds(said, "en")
@@ -75,9 +113,14 @@ def kinds(words: Sequence[Heard], language: str) -> list[Kind]:
     """
     found = [kind for phrase in _split(words, _ends_phrase) for kind in _phrase(phrase, language)]
     return [
-        "aside" if kind == "recall" and _is_no_word(words[at : at + 2]) else kind
-        for at, kind in enumerate(found)
+        (_as_false_start(word, after) or kind) if kind in ("recall", "lone") else kind
+        for word, after, kind in zip(words, [*words[1:], Heard("")], found, strict=False)
     ]
+
+
+def _is_cut_short(word: Heard, after: Heard) -> bool:
+    """Whether its sound is as brief as a false start of the word after it would be."""
+    return word.pause < RESTART and word.seconds < min(BRIEF, BRIEF_SHARE * after.seconds)
 
 
 def _split(words: Sequence[Heard], ends: Callable[[Heard], object]) -> list[Sequence[Heard]]:
@@ -86,8 +129,11 @@ def _split(words: Sequence[Heard], ends: Callable[[Heard], object]) -> list[Sequ
 
 
 def _ends_phrase(word: Heard) -> bool:
-    full_stop = re.search(r"[.?!。]", word.mark.replace("...", ""))
-    return bool(full_stop) or word.pause >= (PAUSE_AT_COMMA if "," in word.mark else PAUSE)
+    if re.search(r"[.?!。]", word.mark.replace("...", "")) and not re.fullmatch(TITLES, word.text):
+        return True
+    if "," in word.mark:
+        return word.pause >= PAUSE_AT_COMMA
+    return word.pause >= (PAUSE_FOR_WORD if re.fullmatch(UNFINISHED, word.text) else PAUSE)
 
 
 def _phrase(words: Sequence[Heard], language: str) -> list[Kind]:
@@ -111,14 +157,17 @@ def _clause(words: Sequence[Heard], language: str) -> list[Kind]:
         for at in range(text.count(" ", 0, match.start()), text.count(" ", 0, match.end())):
             found[at] = "aside"
     rest = [word.text for word, kind in zip(words, found, strict=True) if kind == "recall"]
-    if any(_is_small(word, language) for word in rest):
-        return ["lone"] if len(words) == 1 else ["talk"] * len(words)
-    return ["lone"] if len(words) == len(rest) == 1 and _is_syllable(rest[0], language) else found
+    small = any(_is_small(word, language) for word in rest)
+    if len(words) > 1:
+        return ["talk"] * len(words) if small else found
+    if re.fullmatch(HESITATION, words[0].text):
+        return ["aside"]
+    return ["lone"] if small or not rest or _is_syllable(rest[0], language) else found
 
 
 def _is_syllable(text: str, language: str) -> bool:
     """A grunt or a broken-off word is written as a few letters that make no word."""
-    if language != "en" or len(text) > 4 or text in ("ax", "ox", "tv"):
+    if language != "en" or len(text) > 4 or text in ("ax", "ox", "tv", UNWRITTEN):
         return False
     return len(text) <= 2 or not lexicon(language).is_word(text)
 
@@ -137,10 +186,10 @@ def _small_words(language: str) -> frozenset[str]:
     return frozenset(top_n_list(language, SMALL_WORDS) if language in available_languages() else ())
 
 
-def _is_no_word(pair: Sequence[Heard]) -> bool:
-    word, after = pair[0], pair[-1]
-    restarted = word.pause < RESTART and after.text.startswith(word.text)
-    # Whisper writes a sound as *cough* or (laughs), and a word that stops short with a dash.
-    return word.mark.startswith(tuple("-—*)]")) or (
-        restarted and len(after.text) > len(word.text) + 1
-    )
+def _as_false_start(word: Heard, after: Heard) -> Kind | None:
+    """Whisper writes one with a dash, as the next word's beginning, or as some whole word."""
+    begun = after.text.startswith(word.text) and len(after.text) > len(word.text) + 1
+    if word.mark.startswith(("-", "—")) or (begun and word.pause < RESTART):
+        return "aside"
+    alike = by_ear(word.text)[:1] == by_ear(after.text)[:1] != UNWRITTEN
+    return "lone" if alike and _is_cut_short(word, after) else None

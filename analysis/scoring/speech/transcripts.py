@@ -1,28 +1,33 @@
 """What was heard in each recording, kept as a file, and its place in the recall table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
 from pydantic import BaseModel
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Levenshtein
 
 from recallab.analysis.data.dataset import LIST_KEY, Dataset
 from recallab.analysis.data.table import from_table
 from recallab.analysis.errors import DataError
 from recallab.analysis.scoring.decisions import review_folders
 from recallab.analysis.scoring.layout import Layout
-from recallab.analysis.scoring.pronunciation import phonemes_apart
+from recallab.analysis.scoring.lexicon import lexicon
+from recallab.analysis.scoring.pronunciation import phonemes_apart, pronunciations
 from recallab.files.stored import digest, read_versioned, write_atomic
 from recallab.stimuli.letters import fold
 
 FORMAT = 3
 #: Fillers whose onsets are fewer seconds apart than this are one vocalisation.
 SAME_VOCALISATION = 1.5
+#: A word this frequent, as a Zipf value, is taken as written in talk: "see" is not SEA.
+EVERYDAY = 5.0
+#: Two words of talk come close to a shorter item than this, in phonemes, by chance.
+LONG_ITEM = 5
 
 
 class Word(BaseModel, frozen=True, allow_inf_nan=False):
@@ -34,7 +39,7 @@ class Word(BaseModel, frozen=True, allow_inf_nan=False):
     sounds_like: tuple[str, ...] = ()
     #: Not a recall: talk, an aside, a hesitation, or some other sound.
     filler: bool = False
-    #: A filler such as "so" that was said on its own, and might be a misheard word.
+    #: A filler outside talk, such as "so" or a false start, which might be a misheard word.
     lone: bool = False
 
 
@@ -142,9 +147,7 @@ def recall_rows(
         | {"time": _in_phase(word, start), "spoken": True}
         | {"confidence": 0.0 if word.filler else word.confidence}
         | {"sounds_like": ";".join(word.sounds_like)}
-        for position, word in enumerate(
-            (word for word in words if not word.filler or _may_be_studied(word, shown)), 1
-        )
+        for position, word in enumerate(_responses(words, shown), 1)
     ]
 
 
@@ -158,13 +161,37 @@ def vocalisations(words: list[Word], start: float = 0) -> list[float]:
     ]
 
 
+def _responses(words: list[Word], shown: set[str]) -> Iterator[Word]:
+    for word, after in zip(words, [*words[1:], None], strict=False):
+        soon = after if after and after.time - word.time < SAME_VOCALISATION else None
+        # A try at the word that comes next is no second recall of it.
+        coming = {fold(soon.item)} if soon and not soon.filler else set()
+        if not word.filler or _may_be_studied(word, shown - coming):
+            yield word
+        elif soon and soon.filler and _sound_as_one(word, soon, shown):
+            yield word.model_copy(update={"item": f"{word.item} {soon.item}"})
+
+
+def _sound_as_one(first: Word, second: Word, shown: set[str]) -> bool:
+    """Whether two words of talk may be one studied word, as "catch up" may be KETCHUP."""
+    if _may_be_studied(second, shown):
+        return False
+    return any(
+        len(sounds) >= LONG_ITEM and Levenshtein.distance(start + end, sounds) <= 1
+        for start, end in product(pronunciations(first.item), pronunciations(second.item))
+        for item in shown
+        for sounds in pronunciations(item)
+    )
+
+
 def _may_be_studied(word: Word, shown: set[str]) -> bool:
     said = fold(word.item)
     if said in shown or (len(said) > 4 and said.removesuffix("s") in shown):
         return True
-    return word.lone and any(
-        phonemes_apart(said, item) in (0, 1) or OSA.distance(said, item) == 1 for item in shown
-    )
+    apart = {phonemes_apart(said, item) for item in shown}
+    if word.lone:
+        return bool(apart & {0, 1}) or any(OSA.distance(said, item) == 1 for item in shown)
+    return 0 in apart and lexicon("en").zipf.get(said, 0) < EVERYDAY
 
 
 def _in_phase(word: Word, start: float) -> float:

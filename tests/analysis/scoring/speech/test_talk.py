@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recallab.analysis.scoring.speech.talk import Heard, kinds
+from recallab.analysis.scoring.speech.talk import Heard, kinds, transcript_words
 
 
 def recalls(said, language="en"):
@@ -32,11 +32,47 @@ def recalls(said, language="en"):
         ("thank you. / good morning.", ""),
         ("ele- / coin, umb, umbrella", "coin umbrella"),
         ("cy, cider, zumb, ox, kiwi", "cider ox kiwi"),
-        ("coughs* coin, coins", "coin coins"),
+        ("coughs. coin, coins", "coin coins"),
+        ("well, coin, shoot, mail. all right.", "coin mail"),
+        ("is this dr. patel? coin", "coin"),
+        ("i left it in my... / handbag. coin", "coin"),
+        ("and the / coin", "coin"),
     ],
 )
 def test_talk_goes_and_recalls_stay(said, kept):
     assert recalls(said) == kept
+
+
+def test_a_word_that_may_be_a_misheard_recall_is_told_from_a_hesitation():
+    said = [Heard(text, ",", 2) for text in ("and", "so", "um", "?")]
+    assert kinds(said, "en") == ["lone", "lone", "aside", "recall"]
+
+
+@pytest.mark.parametrize(
+    ("first", "kind"),
+    [
+        (Heard("cat", ",", 0.5, seconds=0.25), "lone"),
+        (Heard("cat", ",", 0.5, seconds=0.45), "recall"),
+        (Heard("cat", ",", 3.0, seconds=0.25), "recall"),
+        (Heard("hat", ",", 0.5, seconds=0.25), "recall"),
+    ],
+)
+def test_a_false_start_is_brief_and_begins_like_the_word_that_soon_follows(first, kind):
+    assert kinds([first, Heard("kettle", seconds=0.6)], "en") == [kind, "recall"]
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "responses"),
+    [
+        ("mole", 0.1, [("mole", 2)]),
+        ("mole", 0.9, [("mole", 1), ("?", 2)]),
+        ("uh", 0.1, [("?", 2)]),
+    ],
+)
+def test_an_unsure_word_on_a_false_start_moves_to_the_speech_after_it(text, confidence, responses):
+    heard = [Heard(text, ".", 0.7, 0.25, 1, confidence), Heard("?", "", 0, 0.5, 2, 0)]
+    words = transcript_words(heard, "en")
+    assert [(word.item, word.time) for word in words if not word.filler] == responses
 
 
 def test_other_languages():
@@ -51,9 +87,10 @@ def test_other_languages():
             st.sampled_from(["coin", "mail", "rain", "um", "and"]),
             st.sampled_from(["", ",", ".", "..."]),
             st.floats(0, 3),
+            seconds=st.floats(0.35, 8),
         )
     )
 )
 def test_a_run_of_nouns_is_never_talk_however_it_is_said(words):
-    expected = ["aside" if word.text in ("um", "and") else "recall" for word in words]
-    assert kinds(words, "en") == expected
+    expected = [word.text not in ("um", "and") for word in words]
+    assert [kind == "recall" for kind in kinds(words, "en")] == expected

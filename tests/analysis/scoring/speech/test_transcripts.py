@@ -46,6 +46,28 @@ def test_a_small_word_on_its_own_may_be_a_misheard_studied_one():
     assert not any([kept("i", False), kept("so", False), kept("thanks", True)])
 
 
+@pytest.mark.parametrize(
+    ("talk", "kept"),
+    [
+        ("did i say male", ["male"]),
+        ("let me see", []),
+        ("catch up", ["catch up"]),
+        ("i caught it", []),
+    ],
+)
+def test_talk_that_sounds_like_a_studied_word_is_kept_for_review(talk, kept):
+    words = [Word(item=item, time=1, confidence=0.9, filler=True) for item in talk.split()]
+    rows = transcripts.recall_rows({}, words, ["MAIL", "SEA", "KETCHUP"])
+    assert [(row["item"], row["confidence"]) for row in rows] == [(item, 0) for item in kept]
+
+
+@pytest.mark.parametrize(("restart", "times"), [(2, [2]), (5, [1, 5])])
+def test_a_false_start_is_no_second_recall(restart, times):
+    start = Word(item="mole", time=1, confidence=0.9, filler=True, lone=True)
+    words = [start, Word(item="mole", time=restart, confidence=0.9)]
+    assert [row["time"] for row in transcripts.recall_rows({}, words, ["MOLE"])] == times
+
+
 def test_a_transcript_in_the_first_format_opens(dataset, tmp_path):
     (tmp_path / "a.wav").unlink()
     (tmp_path / "P1" / "session1-list1.json").write_text(
