@@ -2,18 +2,20 @@
 
     python benchmarks/speech.py [SET] [--lists N] [--model NAME] [--stock]
 
-SET is `talk`, `human` or `tuning`. The first two share no voice and no sentence with the
-last. `--stock` also times faster-whisper on its own, with the same recordings and model.
+SET is `talk` or `tuxpaint`, which are held out, or `tuning` or `ktuberling`, on which the rules are
+worked out. `--stock` also times faster-whisper on its own, with the same recordings and model.
 """
 
 import argparse
 import time
-import zlib
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 from faster_whisper import WhisperModel
-from synthetic_speech import human_words, recall_period
+from synthetic_speech import PEOPLE, recall_period, recorded_words
 
 from recallab.analysis.data.table import from_table
 from recallab.analysis.scoring.config import Scoring
@@ -25,61 +27,43 @@ from recallab.analysis.scoring.speech.transcripts import recall_rows
 from recallab.list_store import study_pool
 from recallab.study import Study
 
-#: The voices, the half of the pool and of the sentences, the seed and the number of lists.
-SETS = {
-    "tuning": (["ljspeech", "slt", "john", "kal16"], 0, 11, 12),
-    "talk": (["af_heart", "am_michael", "bf_emma", "bm_george"], 1, 12, 18),
-    "human": (["human"], 1, 14, 6),
-}
-#: Model-written. A studied word takes the place of {}.
-SENTENCES = [
-    "I can't think of any more of them right now.",
-    "How much time do I have left on this one?",
-    "Sorry, my daughter is calling about the appointment.",
-    "Come in, we are nearly finished in here.",
-    "You're doing fine, just keep trying until the beep.",
-    "The nurse will bring your tablets after lunch.",
-    "Did I already say {}?",
-    "I am fairly sure that I said {} before.",
-    "Oh boy, this is harder than yesterday.",
-    "My memory has been terrible since the operation.",
-    "Could somebody turn that television down, please?",
-    "Excuse me, is Doctor Patel in this room?",
-    "There were two animals near the beginning, and I lost them both.",
-    "Something about food, it started with a letter near the end.",
-    "Good morning.",
-    "Almost done.",
-    "Wait, no, {} was on the last list, wasn't it?",
-    "I keep picturing the {} but nothing after it.",
-    "Take your time, there's no rush.",
-    "Hang on, my parking runs out at three.",
-]
-LIST_LENGTH, RESPONSES, INTRUSIONS = 16, 12, 0.15
+SYNTHETIC = yaml.safe_load(Path(__file__).with_name("speech_sets.yaml").read_bytes())
+LIST_LENGTH, INTRUSIONS, HUMAN_LISTS = 16, 0.15, 6
 #: A credit counts as true only if its word began within this many seconds of it.
 TOLERANCE = 0.5
 
 
-def periods(name, count=None):
+def periods(name):
+    pool = [word.lower() for word in study_pool(Study("nowhere")).words]
+    return _recorded(name, pool) if name in PEOPLE else _synthetic(pool, **SYNTHETIC[name])
+
+
+def _synthetic(pool, seed, voices, sentences, responses):
     """Every third holds four sentences, half of them on average in a second voice."""
-    voices, half, seed, lists = SETS[name]
-    words = (word.lower() for word in study_pool(Study("nowhere")).words)
-    pool = [word for word in words if zlib.crc32(word.encode()) % 2 == half]
     rng = np.random.default_rng(seed)
-    if name == "human":
-        recorded = rng.permutation(list(human_words())).tolist()
-        pool = [word for word in pool if word not in recorded]
-    for number in range(count or lists):
+    for number, said in enumerate(map(str.split, responses)):
         voice, other = (voices[at % len(voices)] for at in (number, number + 1))
-        drawn = rng.choice(pool, LIST_LENGTH + RESPONSES, replace=False).tolist()
-        responses = recorded[number::lists] if name == "human" else drawn[LIST_LENGTH:]
-        recalled = [word for word in responses if name == "human" or rng.random() > INTRUSIONS]
-        studied = (recalled + drawn)[:LIST_LENGTH]
-        texts = rng.choice(SENTENCES[half::2], 4 * (number % 3 == 0 and name != "human"), False)
-        sentences = [
+        recalled = [word for word in said if rng.random() > INTRUSIONS]
+        studied = recalled + _unsaid(pool, said, LIST_LENGTH - len(recalled), rng)
+        talk = [
             (voice if "{}" in text or rng.random() < 0.5 else other, text.format(studied[-1]))
-            for text in texts.tolist()
+            for text in rng.choice(sentences, 0 if number % 3 else 4, replace=False).tolist()
         ]
-        yield recall_period(voice, studied, responses, sentences, rng)
+        yield recall_period(voice, studied, said, talk, rng)
+
+
+def _recorded(person, pool):
+    """Each of a person's words once, with no intrusions and no talk."""
+    rng = np.random.default_rng(14)
+    words = rng.permutation(list(recorded_words(person))).tolist()
+    for number in range(HUMAN_LISTS):
+        said = words[number::HUMAN_LISTS]
+        studied = said + _unsaid(pool, words, LIST_LENGTH - len(said), rng)
+        yield recall_period(person, studied, said, [], rng)
+
+
+def _unsaid(pool, said, count, rng):
+    return rng.choice([word for word in pool if word not in said], count, replace=False).tolist()
 
 
 def scored(studied, words):
@@ -149,12 +133,12 @@ def timed(name, transcribe, made):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", choices=SETS, default="talk")
+    parser.add_argument("set", nargs="?", choices=[*SYNTHETIC, *PEOPLE], default="talk")
     parser.add_argument("--lists", type=int)
     parser.add_argument("--model", default=Speech().model)
     parser.add_argument("--stock", action="store_true")
     options = parser.parse_args()
-    made, folder = list(periods(options.set, options.lists)), locate(options.model).folder
+    made, folder = list(islice(periods(options.set), options.lists)), locate(options.model).folder
     report(made, timed("recallab", Recogniser(folder, "en", threads=1).recognise, made))
     if options.stock:
         stock = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)

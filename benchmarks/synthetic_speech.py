@@ -1,7 +1,7 @@
 """Recall periods put together from single words and sentences, with every true onset.
 
 Needs the `flite` program, and the piper-tts package. Kokoro's voices need KOKORO_VOICES to name the
-folder of their .bin files. The voice "human" needs KTUBERLING to name that game's sounds/en folder.
+folder of their .bin files. A recorded person needs the folder that `PEOPLE` describes.
 """
 
 import functools
@@ -28,21 +28,28 @@ CACHE = Path(tempfile.gettempdir()) / "recallab-synthetic-words"
 PIPER = {
     "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
-    "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
 KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
-ACCENTS = {"af_heart": "en-us", "am_michael": "en-us", "bf_emma": "en", "bm_george": "en"}
+#: By the start of a Kokoro voice's name.
+ACCENTS = {"af_": "en-us", "am_": "en-us", "bf_": "en", "bm_": "en"}
 #: With no random variation, Piper says a word the same way on every run.
 STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 FILLERS = ["um", "uh", "um", "uh", "hmm", "okay", "let me see"]
 SECONDS = 45
 QUICK, QUIET, FILLED, COUGHS, BROKEN = 0.35, 0.2, 0.25, 2, 0.04
+#: Words that people recorded for two games, and the files that hold them. The environment variable
+#: KTUBERLING must name the first game's sounds/en folder, and TUXPAINT the second's stamps folder.
+PEOPLE = {"ktuberling": "*.ogg", "tuxpaint": "**/*_desc.ogg"}
 #: The recorded words whose files are not named as they are spelled.
 RESPELLED = {
     "broccolli": "broccoli",
+    "chimp": "chimpanzee",
     "fallingstar": "falling star",
+    "mountaingoat": "mountain goat",
     "palmtree": "palm tree",
     "sphynx": "sphinx",
+    "tucan": "toucan",
+    "wildboar": "wild boar",
 }
 
 
@@ -57,9 +64,9 @@ class Period(NamedTuple):
 
 
 @functools.cache
-def human_words():
-    files = sorted(Path(os.environ["KTUBERLING"]).glob("*.ogg"))
-    names = (file.stem.split("_")[-1] for file in files)
+def recorded_words(person):
+    files = sorted(Path(os.environ[person.upper()]).glob(PEOPLE[person]))
+    names = (file.stem.removesuffix("_desc").split("_")[-1] for file in files)
     return {RESPELLED.get(name, name): file for name, file in zip(names, files, strict=True)}
 
 
@@ -87,7 +94,7 @@ def _kokoro():
 
 def _say_with_kokoro(voice, text, path):
     network, codes, phonemizer = _kokoro()
-    (phonemes,) = phonemizer.phonemize(ACCENTS[voice], _ended(text))
+    (phonemes,) = phonemizer.phonemize(ACCENTS[voice[:3]], _ended(text))
     tokens = [codes[phoneme] for phoneme in phonemes if phoneme in codes]
     # A voice has a style for each length of text.
     styles = np.fromfile(Path(os.environ["KOKORO_VOICES"]) / f"{voice}.bin", "f4").reshape(-1, 256)
@@ -101,13 +108,13 @@ def _ended(text):
 
 def say(voice, text):
     """The clean sound at unit power, and the first and last samples within 30 dB of its peak."""
-    path = human_words()[text] if voice == "human" else CACHE / voice / f"{quote(text)}.wav"
+    path = recorded_words(voice)[text] if voice in PEOPLE else CACHE / voice / f"{quote(text)}.wav"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         if voice in PIPER:
             with wave.open(str(path), "wb") as wav:
                 _piper(voice).synthesize_wav(_ended(text), wav, STEADY)
-        elif voice in ACCENTS:
+        elif voice[:3] in ACCENTS:
             _say_with_kokoro(voice, text, path)
         else:
             # flite would spell "hmm" out, letter by letter.
@@ -174,7 +181,7 @@ def recall_period(voice, studied, responses, sentences, rng):
             # Someone else is further from the microphone.
             add(*say(speaker, text), 0 if speaker == voice else -6, pause)
             talk.append((text, start, now - pause))
-        if not quick and voice != "human" and rng.random() < FILLED:
+        if not quick and voice not in PEOPLE and rng.random() < FILLED:
             add(*say(voice, str(rng.choice(FILLERS))), -4, rng.uniform(0.1, 1.5))
         if not quick and position in coughs:
             add(*_cough(rng), 3, rng.uniform(0.3, 1.5))
