@@ -16,8 +16,8 @@ export class RecordingCard extends Card {
 
   constructor(page) {
     super(page);
-    const unsure = "It was unclear, or was said in talk.";
-    this.reasons = { ...this.reasons, exact: unsure, plural: unsure, no_match: "Recognisers mishear." };
+    const unsure = "It was unclear, broken off, or said in talk.";
+    this.reasons = { ...this.reasons, exact: unsure, plural: unsure, no_match: "The recogniser may have misheard it." };
     for (const canvas of [this.wave.whole, this.wave.close]) {
       canvas.onpointerdown = (event) => this.press(canvas, event);
       canvas.onmousedown = (event) => event.preventDefault(); // the keys stay with the text box

@@ -15,11 +15,12 @@ export class ResponseCard extends Card {
     const shown = this.describe(before === null ? "First response" : `After ${quoted(before)}`);
     if (!this.more && !this.words.length) return shown;
     const parts = [...this.words.map((word) => word || "intrusion"), "…", ...(this.more ? ["…"] : [])];
-    return [...shown, element("p", "doubtful", `${parts.join(" + ")} (Escape cancels)`)];
+    const next = this.more ? `its ${this.words.length ? "next" : "first"} word` : "its last word, or press + if more than one is left";
+    return [...shown, element("p", "doubtful", `${parts.join(" + ")} Choose ${next}. Escape cancels.`)];
   }
 
   tools() {
-    const add = { key: "+", label: "Add a word: press before each but the last", edits: true, run: () => (this.more = true) };
+    const add = { key: "+", label: "It holds several words", edits: true, run: () => (this.more = true) };
     const join = { key: "<", label: "Join to the response before", decides: true, run: () => this.settle({ action: "join" }) };
     return this.view.before === null ? [add] : [add, join];
   }

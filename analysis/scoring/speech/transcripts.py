@@ -188,10 +188,12 @@ def _may_be_studied(word: Word, shown: set[str]) -> bool:
     said = fold(word.item)
     if said in shown or (len(said) > 4 and said.removesuffix("s") in shown):
         return True
-    apart = {phonemes_apart(said, item) for item in shown}
     if word.lone:
-        return bool(apart & {0, 1}) or any(OSA.distance(said, item) == 1 for item in shown)
-    return 0 in apart and lexicon("en").zipf.get(said, 0) < EVERYDAY
+        return any(
+            phonemes_apart(said, item) in (0, 1) or OSA.distance(said, item) == 1 for item in shown
+        )
+    everyday = lexicon("en").zipf.get(said, 0) >= EVERYDAY
+    return not everyday and any(phonemes_apart(said, item) == 0 for item in shown)
 
 
 def _in_phase(word: Word, start: float) -> float:
