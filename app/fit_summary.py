@@ -1,5 +1,6 @@
 """What `fit` says about its estimates, and what it and `compare` say about the data."""
 
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from recallab.analysis.data.dataset import Dataset
 from recallab.analysis.wording import series
-from recallab.fits import Entry, Fits
+from recallab.fits import MIXED, Entry, Fits
+from recallab.model.hierarchy import MOST_DRAWS
 from recallab.model.interface import Model
 from recallab.model.scale import Scale
 from recallab.model.timing import plain_name
@@ -43,6 +45,25 @@ def summary(fits: Fits, model: Model) -> str:
     return _one(fits.made[0], names) if len(fits.made) == 1 else _each(fits.made, names, model)
 
 
+def unfinished(fits: Fits) -> Iterator[str]:
+    """A warning if a search stopped short of its maximum, or the sampler has not mixed."""
+    stuck = [str(one["subject"]) for one in fits.made if one.get("converged") is False]
+    if stuck and fits.group:
+        effective = fits.group["effective_draws"]
+        slow = series([name for name, n in effective.items() if n < MIXED])
+        # A short chain overrates itself, so this aims well past the limit.
+        needed = fits.group["draws"] * 3 * MIXED / min(effective.values())
+        more = min(math.ceil(needed / 1000) * 1000, MOST_DRAWS)
+        yield textwrap.fill(
+            f"The sampler has not mixed for {slow}. With under {MIXED} effective draws, another "
+            "--seed may move an interval's ends by more than a tenth of its width. Before you "
+            f"report these, fit again with --draws {more}.",
+            100,
+        )
+    elif stuck:
+        yield f"Did not converge: {', '.join(stuck)}."
+
+
 def _span(ends: object) -> str:
     return "{:.3g} to {:.3g}".format(*np.asarray(ends))
 
@@ -60,9 +81,11 @@ def _one(one: Entry, names: list[str]) -> str:
 
 def _group(group: Entry, names: list[str]) -> str:
     middle = {name: _span(ends) for name, ends in group["middle"].items()}
-    rows = [_row(group, name, middle.get(name, "")) for name in names]
+    effective = {name: str(int(n)) for name, n in group["effective_draws"].items()}
+    rows = [[*_row(group, name, middle.get(name, "")), effective.get(name, "")] for name in names]
+    header = ["Parameter", "Median person", "95% interval", "Middle 80% of people"]
     return (
-        table(["Parameter", "Median person", "95% interval", "Middle 80% of people"], rows)
+        table([*header, "Effective draws"], rows)
         + "\n\nThese intervals never reach a bound, so they do not test whether a parameter is 0: "
         "`analyze` and `compare` do.\nEach person's estimates are in --out and --json."
     )

@@ -15,13 +15,16 @@ from recallab.analysis.measures.exclusions import refuse_mixture
 from recallab.analysis.measures.recalls import Recalls, encode
 from recallab.errors import StudyError
 from recallab.model.fitting import Fit, Mapper, Objective, fit
-from recallab.model.hierarchy import fit_hierarchy
+from recallab.model.hierarchy import DRAWS, Hierarchy, fit_hierarchy
 from recallab.model.interface import STOPPING, Model
 from recallab.model.timing import plain_name
 from recallab.model.trials import Trials
 
 Entry = dict[str, Any]
 Progress = Callable[[int, int], None]
+
+#: With fewer effective draws, the ends of an interval are uncertain by over a tenth of its width.
+MIXED = 20
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Fits:
             for one in facts.pop("intervals")
         ]
         estimates = pd.DataFrame(list(facts.pop("parameters")))
-        facts = facts.drop(columns="middle", errors="ignore")
+        facts = facts.drop(columns=["middle", "effective_draws"], errors="ignore")
         return pd.concat([facts, estimates, pd.DataFrame(ends)], axis=1)
 
 
@@ -93,9 +96,12 @@ def fit_people(
     seed: int,
     workers: int | None = None,
     progress: Progress = lambda done, total: None,
+    draws: int | None = None,
 ) -> Fits:
     if pooled and hierarchical:
         raise StudyError("A fit is pooled or hierarchical, not both.")
+    if draws is not None and not hierarchical:
+        raise StudyError("Only a hierarchical fit has draws: add --hierarchical, or drop --draws.")
     names, sizes = recalls.lists["subject"].unique().tolist(), np.bincount(trials.subject).tolist()
     rows = np.split(np.argsort(trials.subject, kind="stable"), np.cumsum(sizes)[:-1])
     own = [trials.take(lists) for lists in rows]
@@ -106,7 +112,9 @@ def fit_people(
 
     with cores(workers, None if hierarchical else progress) as mapper:
         if hierarchical:
-            group, people = _hierarchical(trials, own, model, seed, mapper, progress)
+            draws = DRAWS if draws is None else draws
+            hierarchy = fit_hierarchy(trials, model, seed, mapper, progress, draws)
+            group, people = _hierarchical(trials, own, hierarchy, draws)
             return Fits(labelled(people), group=group)
         if not pooled:
             found = mapper(lambda one: _entry(one, fit(one, model, starts=starts, seed=seed)), own)
@@ -118,10 +126,8 @@ def fit_people(
 
 
 def _hierarchical(
-    trials: Trials, own: list[Trials], model: Model, seed: int, mapper: Mapper, progress: Progress
+    trials: Trials, own: list[Trials], found: Hierarchy, draws: int
 ) -> tuple[Entry, list[Entry]]:
-    found = fit_hierarchy(trials, model, seed, mapper, progress)
-
     def entry(lists: Trials, fitted: Model, estimates: Any) -> Entry:
         return {
             "log_likelihood": float(fitted.log_likelihood(lists).sum()),
@@ -132,6 +138,8 @@ def _hierarchical(
 
     group = {"subject": "group", "n_lists": len(trials), **entry(trials, found.model, found.group)}
     group["middle"] = dict(zip(found.names, found.middle().tolist(), strict=True))
+    group["effective_draws"] = dict(zip(found.names, found.effective_draws.tolist(), strict=True))
+    group |= {"draws": draws, "converged": bool(found.effective_draws.min() >= MIXED)}
     return group, [entry(lists, found.person(i), found.people[i]) for i, lists in enumerate(own)]
 
 

@@ -10,19 +10,23 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import expit
 
+from recallab.model.approximation import Curves
 from recallab.model.errors import DivergenceError, ModelError
 from recallab.model.fitting import Mapper, Objective, fit
 from recallab.model.interface import STOPPING, Model
 from recallab.model.population import from_log_odds, to_log_odds
-from recallab.model.sampler import Curves, Sampler
+from recallab.model.sampler import Sampler, effective_draws
 from recallab.model.scale import Floats, Scale
 from recallab.model.timing import plain_name
 from recallab.model.trials import Trials
 
 #: Steps of the sampler: on the approximation alone, to tune it, and to keep.
-ROUGH, TUNING, KEPT = 45, 400, 1200
+ROUGH, TUNING, DRAWS = 48, 300, 1200
+FEWEST_DRAWS, MOST_DRAWS = 100, 1_000_000
 #: Until the steps are kept, the approximation is refined this often.
-_REFINING = 15
+_REFINING = 12
+#: Each person's interval comes from this many of the draws, so that memory stays small.
+_PERSON_DRAWS = 500
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Hierarchy:
     people: Floats
     #: The covariance between people, in log odds.
     covariance: Floats
+    #: [name] how many independent draws the median person's estimate is worth.
+    effective_draws: Floats
 
     def person(self, index: int) -> Model:
         return self.model.at(dict(zip(self.names, self.people[index, :, 0].tolist(), strict=True)))
@@ -55,6 +61,7 @@ def fit_hierarchy(
     seed: int = 0,
     mapper: Mapper = map,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    draws: int = DRAWS,
 ) -> Hierarchy:
     """The group's parameters and each participant's, with intervals.
 
@@ -64,7 +71,13 @@ def fit_hierarchy(
         Its values are where the search starts, and its fixed parameters are the same for everyone.
     mapper
         Runs the participants: give a thread pool's `map` to use several cores.
+    progress
+        Is told after each step of the sampler how many are done, and of how many.
+    draws
+        How many steps are kept. More of them make the result depend less on the `seed`.
     """
+    if not FEWEST_DRAWS <= draws <= MOST_DRAWS:
+        raise ModelError(f"A hierarchical fit takes {FEWEST_DRAWS} to {MOST_DRAWS:,} draws.")
     own = [trials.take(trials.subject == who) for who in np.unique(trials.subject)]
     if len(own) < 2:
         raise ModelError("A hierarchical fit needs at least two participants.")
@@ -92,26 +105,27 @@ def fit_hierarchy(
 
     chain = Sampler(curves(np.tile(start[informed], (len(own), 1))), np.random.default_rng(seed))
     centres, people, covariance = [], [], np.zeros((len(names),) * 2)
-    for step in range(-ROUGH, TUNING + KEPT):
+    for step in range(-ROUGH, TUNING + draws):
         if step == 0:
             chain.use(heights)
         chain.step(tune=0 <= step < TUNING)
         if step >= TUNING:
             centres.append(chain.centre)
-            people += [chain.people] * (step % 3 == 0)
-            covariance += np.linalg.inv(chain.precision) / KEPT
+            people += [chain.people] * (step % -(-draws // _PERSON_DRAWS) == 0)
+            covariance += np.linalg.inv(chain.precision) / draws
         elif step % _REFINING == 0:
             chain.refine(curves(chain.people), 1 / (3 + max(step, 0) / _REFINING / 2))
-        progress(ROUGH + step + 1, ROUGH + TUNING + KEPT)
+        progress(ROUGH + step + 1, ROUGH + TUNING + draws)
 
-    def summarised(draws: Sequence[Floats]) -> Floats:
-        ends = np.quantile(np.array(draws, float), [0.5, 0.025, 0.975], axis=0)
+    def summarised(kept: Sequence[Floats]) -> Floats:
+        ends = np.quantile(np.array(kept), [0.5, 0.025, 0.975], axis=0)
         return np.moveaxis(from_log_odds(scale, ends), 0, -1)
 
     group, each = summarised(centres), summarised(people)
     median = pooled.model.at(dict(zip(names, group[:, 0].tolist(), strict=True)))
     unknown = (n for n in median.parameters if n not in names and n not in median.fixed)
-    return Hierarchy(median, names, tuple(unknown), group, each, covariance)
+    effective = effective_draws(np.array(centres))
+    return Hierarchy(median, names, tuple(unknown), group, each, covariance, effective)
 
 
 class _Likelihood:

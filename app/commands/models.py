@@ -141,11 +141,14 @@ def fit(
         bool,
         typer.Option("--hierarchical", help="Estimate the group, and each person in its light."),
     ] = False,
+    draws: Annotated[
+        int | None, typer.Option(help="Draws that a hierarchical fit keeps. Default: 1200.")
+    ] = None,
 ) -> Outcome:
     """Fit a model to each participant. `--set model.NAME=VALUE` holds NAME fixed."""
     from recallab import fits, loading, people
     from recallab.analysis.data.write import write_table
-    from recallab.fit_summary import caveats, summary
+    from recallab.fit_summary import caveats, summary, unfinished
     from recallab.model.context_model import ContextModel
 
     seed, model = study.config.seed if seed is None else seed, people.model(study, rule)
@@ -155,7 +158,7 @@ def fit(
     recalls = fits.finished(dataset)
     trials = people.trials(study, recalls)
     with progress("Fitting") as report:
-        how = pooled, hierarchical, starts, seed, workers, report
+        how = pooled, hierarchical, starts, seed, workers, report, draws
         found = fits.fit_people(recalls, trials, model, *how)
 
     total, n = found.log_likelihood, len(found.subjects)
@@ -166,8 +169,7 @@ def fit(
         f"Log-likelihood {total:,.2f} ({total / n:,.2f} a person): {kind}, "
         f"{n:,} {'simulated ' * dataset.simulated}people, {len(recalls):,} lists."
     )
-    if stuck := [str(one["subject"]) for one in found.made if one.get("converged") is False]:
-        lines.append(f"Did not converge: {', '.join(stuck)}.")
+    lines += unfinished(found)
     if out is not None:
         write_table(found.frame().assign(rule=model.name, simulated=dataset.simulated), out)
         lines.append(f"Wrote {out}.")

@@ -138,10 +138,21 @@ def test_fit_says_how_little_one_person_pins_down(recallab):
     said = " ".join(recallab.run("fit", "a.csv", *settings(**held)).stdout.split())
     assert "say little about alpha" in said
     assert "--hierarchical" in said
-    found = recallab("fit", "a.csv", "--hierarchical", "--out", "fits.csv", *settings(**held))
+    words = "--hierarchical", "--draws", 400, "--out", "fits.csv"
+    found = recallab("fit", "a.csv", *words, *settings(**held))
+    assert found["group"]["converged"]
     for low, high in (one["intervals"]["alpha"] for one in [found["group"], *found["subjects"]]):
         assert low < 0.3 < high
     assert list(pd.read_csv("fits.csv")["subject"][:2]) == ["group", "sim001"]
+
+
+def test_a_chain_that_has_not_mixed_says_so(recallab):
+    recallab("simulate", "--participants", 3, "--out", "a.csv", *SHORT)
+    words = "fit", "a.csv", "--hierarchical", "--draws", 100, "--out", "fits.csv"
+    said = " ".join(recallab.run(*words).stdout.split())
+    assert "The sampler has not mixed for" in said
+    assert int(said.split("--draws ")[1].partition(".")[0]) > 100
+    assert not pd.read_csv("fits.csv")["converged"][0]
 
 
 def test_immediate_recall_has_no_distractor_to_fit(recallab):
@@ -190,6 +201,8 @@ def test_fit_leaves_out_interrupted_lists(recallab):
         ("simulate --rule absent.py", "no model file"),
         ("fit a.csv --pooled --hierarchical", "not both"),
         ("fit a.csv --hierarchical", "two participants"),
+        ("fit a.csv --hierarchical --draws 0", "100 to 1,000,000 draws"),
+        ("fit a.csv --draws 500", "add --hierarchical"),
         ("compare a.csv", "at least two"),
         ("compare a.csv --rule td --rule TD", "Two models are called td"),
         ("simulate --participants 1000000", "at most"),

@@ -114,7 +114,8 @@ def hierarchy(odds, each):
     people = [model.at({"link_forward": x}).row for x in odds]
     trials = model.simulate(lists(len(odds), each), 0, np.array(people))
     alone = [fit(trials.take(trials.subject == k), model, starts=1) for k in range(len(odds))]
-    return fit_hierarchy(trials, model), np.array([f.estimates["link_forward"] for f in alone])
+    found = fit_hierarchy(trials, model, draws=300)
+    return found, np.array([f.estimates["link_forward"] for f in alone])
 
 
 def test_people_who_are_alike_are_drawn_together():
