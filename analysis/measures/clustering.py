@@ -44,9 +44,8 @@ def temporal_clustering(
     """
     recalls = select(table, by, item_query, test_key, test)
 
-    def distances(rows: slice) -> tuple[Floats, Ints]:
-        used, which = np.unique(recalls.pattern[rows], return_inverse=True)
-        return _smallest_lags(recalls.patterns[used], recalls.n_items), which
+    def distances(rows: Ints, sources: Ints) -> Floats:
+        return _smallest_lags(recalls.patterns, recalls.pattern[rows], sources, recalls.n_items)
 
     return _clustering(recalls, distances)
 
@@ -87,72 +86,71 @@ def semantic_clustering(
     unit = ratio(unit, np.linalg.norm(unit, axis=1, keepdims=True))
     row_of = np.append(pd.Index(list(found)).get_indexer(folded), PAD)
 
-    def apart(words: Floats) -> Floats:
-        distance = -words @ words.T
+    def apart(sources: Floats, others: Floats) -> Floats:
+        distance = -sources @ others.T
         return distance.round(12, out=distance)  # rounding keeps ties tied
 
-    # One table for all the words is quicker than one for each list, if it is smaller.
-    small = len(unit) < min(len(recalls) ** 0.5 * recalls.n_items, _MOST_WORDS)
-    every = apart(unit) if small else None
+    # One table for all the words is quicker than a product for each transition.
+    every = apart(unit, unit) if len(unit) <= _MOST_WORDS else None
 
-    def distances(rows: slice) -> tuple[Floats, Ints]:
-        items = row_of[recalls.items[rows, : recalls.n_items]]
+    def distances(rows: Ints, sources: Ints) -> Floats:
+        words = row_of[recalls.items[rows, sources]]
+        others = row_of[recalls.items[rows, : recalls.n_items]]
         if every is not None:
-            return every[items[:, :, None], items[:, None, :]], np.arange(len(items))
-        return np.array([apart(unit[row]) for row in items]), np.arange(len(items))
+            return every[words[:, None], others]
+        return np.array([apart(unit[a], unit[b]) for a, b in zip(words, others, strict=True)])
 
     return _clustering(recalls, distances)
 
 
-def _clustering(
-    recalls: Recalls, distances: Callable[[slice], tuple[Floats, Ints]]
-) -> pd.DataFrame:
-    """`distances` gives, for a block of lists, matrices and the matrix that each list uses."""
-    ranks = np.where(is_transition(recalls), 0.0, np.nan)
-    step = max(1, _BLOCK // recalls.n_items**2)
-    for start in range(0, len(recalls), step):
-        rows = slice(start, start + step)
-        recalled = recalls.outputs[rows], recalls.output_position[rows]
-        _rank(*distances(rows), *recalled, allowed_or_empty(recalls)[rows], ranks[rows])
-    total = totals(recalls, np.nansum(ranks, axis=1))
-    count = totals(recalls, (~np.isnan(ranks)).sum(axis=1)).astype(np.int64)
+def _clustering(recalls: Recalls, distances: Callable[[Ints, Ints], Floats]) -> pd.DataFrame:
+    """`distances` gives, for some lists and an item of each, how far off each of its items is."""
+    rows, steps = np.nonzero(is_transition(recalls))
+    ranks = np.empty(len(rows))
+    recalled = recalls.outputs, recalls.output_position, allowed_or_empty(recalls)
+    for start in range(0, len(rows), size := _BLOCK // recalls.n_items):
+        row, step, rank = (one[start : start + size] for one in (rows, steps, ranks))
+        _rank(distances(row, recalls.outputs[row, step]), row, step, *recalled, rank)
+    ranked = ~np.isnan(ranks)
+    total = totals(recalls, ranks[ranked], rows[ranked])
+    count = totals(recalls, ranked, rows).astype(np.int64)
     return per_subject(recalls, {}, rank=ratio(total, count), transitions=count)
 
 
 @njit(cache=True, nogil=True)
-def _smallest_lags(patterns: Ints, n_items: int) -> Floats:
-    lags = np.full((len(patterns), n_items, n_items), np.nan)
-    for p, order in enumerate(patterns):
-        for t, a in enumerate(order):
-            for u, b in enumerate(order):
-                if a != PAD and b != PAD and not lags[p, a, b] < abs(t - u):
-                    lags[p, a, b] = abs(t - u)
+def _smallest_lags(patterns: Ints, pattern: Ints, sources: Ints, n_items: int) -> Floats:
+    lags = np.full((len(sources), n_items), np.nan)
+    for at, source in enumerate(sources):
+        order = patterns[pattern[at]]
+        for t in range(len(order)):
+            if order[t] == source:
+                for u, item in enumerate(order):
+                    if item != PAD and not lags[at, item] < abs(t - u):
+                        lags[at, item] = abs(t - u)
     return lags
 
 
 @njit(cache=True, nogil=True)
 def _rank(
     distances: Floats,
-    which: Ints,
+    rows: Ints,
+    steps: Ints,
     outputs: Ints,
     output_position: Ints,
     allowed: Bools,
     ranks: Floats,
 ) -> None:
     """Each transition's share of the other items left that lay further off. Ties count half."""
-    for row in range(len(ranks)):
-        for r in range(ranks.shape[1]):
-            if np.isnan(ranks[row, r]):
-                continue
-            distance = distances[which[row], outputs[row, r]]
-            chosen = distance[outputs[row, r + 1]]
-            further = tied = nearer = 0
-            for item in range(len(distance)):
-                left = output_position[row, item] > r + 1
-                if len(allowed):
-                    left &= allowed[row, outputs[row, r], item]
-                further += left & (distance[item] > chosen)
-                tied += left & (distance[item] == chosen)
-                nearer += left & (distance[item] < chosen)
-            others = further + tied + nearer
-            ranks[row, r] = (further + tied / 2) / others if others else np.nan
+    for at, row in enumerate(rows):
+        r, distance = steps[at], distances[at]
+        chosen = distance[outputs[row, r + 1]]
+        further = tied = nearer = 0
+        for item in range(len(distance)):
+            left = output_position[row, item] > r + 1
+            if len(allowed):
+                left &= allowed[row, outputs[row, r], item]
+            further += left & (distance[item] > chosen)
+            tied += left & (distance[item] == chosen)
+            nearer += left & (distance[item] < chosen)
+        others = further + tied + nearer
+        ranks[at] = (further + tied / 2) / others if others else np.nan
