@@ -96,7 +96,7 @@ def _is_own(study: Study, plan: Plan, dataset: Dataset, origin: Path | None) -> 
     studied = dataset.events[dataset.events["trial_type"] == "study"]
     firsts = studied.merge(dataset.lists[LIST_KEY].drop_duplicates("subject"))
     shown = set(firsts["item"].str.casefold().groupby(firsts["subject"]).agg(tuple))
-    store = ListStore(study)
+    store = ListStore(Study(study.folder))  # overrides describe these data, and not the study
     return any(
         tuple(word.casefold() for word in one.words) in shown
         for slot in store.slots() or range(1, plan.participants + 1)

@@ -137,3 +137,11 @@ def test_looks_that_cannot_be_are_refused(recallab):
     assert "--participants" in recallab.error("power", "--look", 20)
     assert "needs 10" in recallab.error("prereg", "--look", 5)
     assert "ends at 40" in recallab.error("prereg", "--participants", 40, "--look", 50)
+
+
+def test_another_labs_data_in_another_language_are_read_and_not_logged(recallab):
+    recallab("prereg", "--participants", 2)
+    Path("otro.csv").write_text("participant,words,typed\n1,perro gato,gato\n", "utf-8")
+    columns = "--studied", "words", "--recalled", "typed"
+    recallab("score", "otro.csv", *columns, "--set", "stimuli.language=es")
+    assert not Path("prereg/log").exists()
