@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -11,6 +12,38 @@ from recallab.cli import build
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# As `recallab` does. Python's default spends much of a run collecting no garbage.
+gc.set_threshold(200_000, 20, 100)
+
+#: Tests start in this order. While one process compiles the model, the others run what needs none.
+ORDER = (
+    "tests/analysis/inference/test_verdict",
+    "tests/experiment",
+    "tests/analysis/scoring",
+    "tests/analysis/measures",
+    "tests/stimuli",
+    "tests/test_docs",
+    "tests/analysis/report",
+    "tests/app",
+    "",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """Share out a whole run among the cores, by file. Tests that are named run in one process."""
+    whole = config.args_source is pytest.Config.ArgsSource.TESTPATHS
+    unset = getattr(config.option, "numprocesses", 0) is None
+    if whole and unset and not hasattr(config, "workerinput"):
+        vars(config.option).update(
+            numprocesses="auto", maxprocesses=4, dist="loadfile", loadscopereorder=False
+        )
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [*map(item.nodeid.startswith, ORDER)].index(True))
 
 
 @pytest.fixture(scope="session")

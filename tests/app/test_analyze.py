@@ -143,14 +143,6 @@ def test_results_that_are_not_ours_are_never_overwritten(recallab, content, caus
     assert contents("out") == {Path("results.json"): content.encode()}
 
 
-@pytest.mark.slow
-def test_lohnas_and_kahana(recallab, real_data):
-    answer = recallab("analyze", real_data / "recall" / "LohnasKahana2014.csv.gz")
-    assert (answer["n_subjects"], answer["n_lists"], answer["n_transitions"]) == (35, 1680, 19487)
-    assert counts(answer) == [(217, 515), (104, 1222)]
-    assert answer["transitions"]["I->B"]["backward"] == 44
-
-
 def test_peers_is_inconclusive_as_nothing_repeats(recallab, real_data):
     answer = recallab("analyze", real_data / "recall" / "PEERS_notask.csv.gz")
     assert (answer["n_subjects"], answer["n_lists"]) == (126, 3528)

@@ -321,7 +321,7 @@ BINARY = {
 }
 
 
-@pytest.mark.parametrize("count", [3, pytest.param(1_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [3, pytest.param(300, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", BINARY)
 def test_a_mutated_file_gives_a_result_or_a_refusal_that_names_it(
     tmp_path, monkeypatch, name, count

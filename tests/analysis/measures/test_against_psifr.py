@@ -33,6 +33,13 @@ def merged(fr, peers):
     return fr.merge_free_recall(peers)
 
 
+@pytest.fixture(scope="module")
+def a_few(peers, merged):
+    """psifr takes seconds to rank the transitions of everyone."""
+    subjects = peers["subject"].unique()[::6]
+    return [table[table["subject"].isin(subjects)] for table in (peers, merged)]
+
+
 def assert_same(ours, theirs, keys, columns):
     assert len(ours) > 2
     pd.testing.assert_frame_equal(
@@ -60,11 +67,13 @@ def test_lag_crp(fr, peers, merged):
     assert_same(lag_crp(peers), fr.lag_crp(merged), ["subject", "lag"], columns)
 
 
-def test_temporal_clustering(fr, peers, merged):
+def test_temporal_clustering(fr, a_few):
+    peers, merged = a_few
     assert_same(temporal_clustering(peers), fr.lag_rank(merged), ["subject"], ["rank"])
 
 
-def test_semantic_clustering(fr, peers, merged):
+def test_semantic_clustering(fr, a_few):
+    peers, merged = a_few
     words = peers["item"].dropna().unique().tolist()
     vectors = np.random.default_rng(0).normal(size=(len(words), 8))
     indexed = merged.assign(item_index=fr.pool_index(merged["item"], words))

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import json
 import re
 import shutil
 import subprocess
@@ -230,6 +231,15 @@ def test_the_methods_describe_the_cue_and_give_a_key_to_the_patterns(opened):
     assert "recall began from a cue" in text
     assert "A→B: A to B" in text
     assert "a letter that comes again is the same item" in text
+
+
+@pytest.mark.slow
+def test_lohnas_and_kahana_s_counts(results):
+    answer = json.loads((results("lohnas") / "results.json").read_bytes())
+    assert (answer["n_subjects"], answer["n_lists"], answer["n_transitions"]) == (35, 1680, 19487)
+    a_b, i_b = (answer["transitions"][kind] for kind in ("A->B", "I->B"))
+    assert (a_b["made"], a_b["possible"]) == (217, 515)
+    assert (i_b["made"], i_b["possible"], i_b["backward"]) == (104, 1222, 44)
 
 
 @pytest.mark.slow
