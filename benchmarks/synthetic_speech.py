@@ -94,7 +94,7 @@ def _kokoro():
 
 def _say_with_kokoro(voice, text, path):
     network, codes, phonemizer = _kokoro()
-    (phonemes,) = phonemizer.phonemize(ACCENTS[voice[:3]], _ended(text))
+    phonemes = " ".join(map("".join, phonemizer.phonemize(ACCENTS[voice[:3]], _ended(text))))
     tokens = [codes[phoneme] for phoneme in phonemes if phoneme in codes]
     # A voice has a style for each length of text.
     styles = np.fromfile(Path(os.environ["KOKORO_VOICES"]) / f"{voice}.bin", "f4").reshape(-1, 256)
