@@ -71,15 +71,16 @@ def _tally(
     possible: Ints,
 ) -> None:
     for row in range(len(pattern)):
-        latest = never - 1
+        outputs, latest = output_position[row], never - 1
         if first_only:
             latest = never
-            for output in output_position[row]:
+            for output in outputs:
                 if cued[row] <= output < latest:
                     latest = output
             if latest == never:
                 continue
+        made, open_, first = actual[subject[row]], possible[subject[row]], cued[row]
         for position, item in enumerate(patterns[pattern[row]]):
-            if item != PAD and output_position[row, item] >= cued[row]:
-                possible[subject[row], position] += 1
-                actual[subject[row], position] += output_position[row, item] <= latest
+            if item != PAD and outputs[item] >= first:
+                open_[position] += 1
+                made[position] += outputs[item] <= latest

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from recallab.analysis.data.columns import without_categories
 from recallab.analysis.data.dataset import LIST_KEY
-from recallab.analysis.data.keys import STUDY, TRIAL_TYPES
+from recallab.analysis.data.keys import STUDY, TRIAL_TYPES, changes
 from recallab.analysis.data.table import REQUIRED
 from recallab.analysis.errors import DataError
 from recallab.model.trials import Trials
@@ -26,7 +27,6 @@ PAD = -1
 #: An intrusion or a repeated recall.
 BREAK = -2
 
-_N_TYPES = len(TRIAL_TYPES)
 _PER_LIST = (
     *("pattern", "outputs", "cued", "times", "items"),
     *("item_rows", "output_rows", "pool", "allowed"),
@@ -105,9 +105,9 @@ class Recalls:
                 {"subject": trials.subject, "session": 1, "list": range(1, n + 1), "condition": ""}
             ),
             subject=trials.subject.astype(np.int64),
-            patterns=trials.patterns.astype(np.int64),
+            patterns=trials.patterns.astype(np.int32),
             pattern=trials.pattern.astype(np.int64),
-            outputs=trials.recalls.astype(np.int64),
+            outputs=trials.recalls.astype(np.int32),
             cued=trials.cued.astype(np.int64),
             times=np.broadcast_to(np.nan, trials.recalls.shape),
             items=np.broadcast_to(PAD, (n, trials.patterns.max() + 1)),
@@ -125,16 +125,13 @@ def encode(events: pd.DataFrame, lists: pd.DataFrame | None = None) -> Recalls:
             f"The table has no column named {' or '.join(missing)}. "
             "recallab.read(table) makes a recall table from other layouts."
         )
-    key = [name for name in LIST_KEY if name in events]
-    kind, labels = events["trial_type"].array.factorize()
-    kinds = np.array([TRIAL_TYPES.index(x) if x in TRIAL_TYPES else -1 for x in labels], np.int64)
-    if min(kind.min(initial=0), kinds.min(initial=0)) < 0:
-        raise DataError("trial_type must be study, cue or recall on every row.")
-    position = events["position"]
-    if not pd.api.types.is_numeric_dtype(position) or position.hasnans:
+    kind, position = _kinds(events["trial_type"]), events["position"].to_numpy()
+    if position.dtype.kind not in "biuf" or np.isnan(position.sum()):
         raise DataError("position must be a number on every row. recallab.read(table) checks it.")
+    key = {name: _values(events[name]) for name in LIST_KEY if name in events}
+    codes = list(map(_codes, key.values()))
+    order, sizes = _in_order(codes, kind, position)
     word, words = events["scored_item" if "scored_item" in events else "item"].array.factorize()
-    order, sizes = _in_order(*_runs(events, key), kinds, kind, position.to_numpy(np.int64))
     orders, items, item_rows, outputs, output_rows, cued = _fill(order, sizes, word, len(words))
     if not sizes[:, STUDY].all() or ((items == PAD) & (item_rows != PAD)).any():
         raise DataError("Every list needs study rows, and every study row an item.")
@@ -142,10 +139,10 @@ def encode(events: pd.DataFrame, lists: pd.DataFrame | None = None) -> Recalls:
     times = np.broadcast_to(np.nan, outputs.shape)
     if "time" in events:
         times = np.append(events["time"].to_numpy(float, na_value=np.nan), np.nan)[output_rows]
-    described = _described(events, key, item_rows[:, 0], lists)
+    first_rows = item_rows[:, 0]
     return Recalls(
-        described,
-        pd.factorize(described["subject"])[0],
+        _described(events, key, first_rows, lists),
+        numbered([codes[0][first_rows]]),
         *_distinct(orders),
         outputs=outputs,
         cued=cued,
@@ -160,47 +157,40 @@ def encode(events: pd.DataFrame, lists: pd.DataFrame | None = None) -> Recalls:
 
 def numbered(columns: Iterable[Any]) -> Ints:
     """A number for each distinct combination of the columns' values, in order of appearance."""
-    number: Any = 0
-    for column in columns:
-        codes, labels = pd.factorize(column, use_na_sentinel=False)
-        number = pd.factorize(number * len(labels) + codes)[0]
-    return np.asarray(number)
+    codes = list(map(_codes, columns))
+    order = np.lexsort(codes[::-1])
+    number = np.empty_like(order)
+    number[order] = np.cumsum(reduce(or_, (changes(one[order]) for one in codes)))
+    return number - 1 if (np.diff(order) == 1).all() else pd.factorize(number)[0]
 
 
-def _runs(events: pd.DataFrame, key: list[str]) -> tuple[Ints, Ints]:
-    """The runs of rows that belong to one list: where each ends, and its list's number."""
-    columns = [events[name] for name in key]
-    values = [c.to_numpy() if c.dtype in (int, float) else c.array.factorize()[0] for c in columns]
-    last = np.zeros(len(events), dtype=bool)
-    last[-1:] = True
-    for value in values:
-        last[:-1] |= value[1:] != value[:-1]
-    ends = np.flatnonzero(last)
-    return ends + 1, numbered(value[ends] for value in values)
+def _codes(values: Any) -> Ints:
+    """Whole numbers that are equal where the values are."""
+    whole = values.dtype == np.int64
+    return np.asarray(values if whole else pd.factorize(values, use_na_sentinel=False)[0])
 
 
-@njit(cache=True, nogil=True)
-def _in_order(
-    ends: Ints, lists: Ints, kinds: Ints, kind: Ints, position: Ints
-) -> tuple[Ints, Ints]:
+def _kinds(column: pd.Series) -> Ints:
+    codes, labels = column.array.factorize()
+    kinds = [TRIAL_TYPES.index(x) if x in TRIAL_TYPES else -1 for x in labels.tolist()]
+    if min([codes.min(initial=0), *kinds]) < 0:
+        raise DataError("trial_type must be study, cue or recall on every row.")
+    return np.array(kinds, np.int8).take(codes)
+
+
+def _in_order(key: list[Ints], kind: Ints, position: NDArray[Any]) -> tuple[Ints, Ints]:
     """The rows by list, type and position, and how many each [list, type] has."""
-    sizes = np.zeros((lists.max() + 1 if len(lists) else 0, _N_TYPES), dtype=np.int64)
-    for run, end in enumerate(ends):
-        for event in range(ends[run - 1] if run else 0, end):
-            sizes[lists[run], kinds[kind[event]]] += 1
-    starts = (np.cumsum(sizes) - sizes.ravel()).reshape(sizes.shape)
-    free, order = starts.copy(), np.empty(len(kind), dtype=np.int32)
-    for run, end in enumerate(ends):
-        for event in range(ends[run - 1] if run else 0, end):
-            part = lists[run], kinds[kind[event]]
-            # An insertion sort, as a list is short and its rows are nearly always in order.
-            at = free[part]
-            while at > starts[part] and position[order[at - 1]] > position[event]:
-                order[at] = order[at - 1]
-                at -= 1
-            order[at] = event
-            free[part] += 1
-    return order, sizes
+    # Rows come in runs of one list and type, which are far fewer than the rows.
+    begins = reduce(or_, map(changes, [*key, kind]))
+    starts = np.flatnonzero(begins)
+    lengths, lists = np.diff(starts, append=len(kind)), numbered(one[starts] for one in key)
+    part = lists * len(TRIAL_TYPES) + kind[starts]
+    sizes = np.bincount(part, lengths, (lists.max(initial=-1) + 1) * len(TRIAL_TYPES))
+    if (part[1:] > part[:-1]).all() and (begins[1:] | (position[1:] >= position[:-1])).all():
+        order = np.arange(len(kind), dtype=np.int32)
+    else:
+        order = np.lexsort((position, np.repeat(part, lengths))).astype(np.int32)
+    return order, sizes.astype(np.int64).reshape(-1, len(TRIAL_TYPES))
 
 
 def _distinct(orders: Ints) -> tuple[Ints, Ints]:
@@ -214,18 +204,24 @@ def _distinct(orders: Ints) -> tuple[Ints, Ints]:
 
 
 def _described(
-    events: pd.DataFrame, key: list[str], first_rows: Ints, lists: pd.DataFrame | None
+    events: pd.DataFrame, key: dict[str, Any], first_rows: Ints, lists: pd.DataFrame | None
 ) -> pd.DataFrame:
     def facts(table: pd.DataFrame) -> list[str]:
         return [name for name in table if re.fullmatch("condition|group|timing_.*", str(name))]
 
-    columns = {name: events[name].array.take(first_rows) for name in key + facts(events)}
+    columns = key | {name: _values(events[name]) for name in facts(events)}
+    columns = {name: values.take(first_rows) for name, values in columns.items()}
     if lists is not None:
         plain = without_categories(pd.DataFrame(columns))
-        columns = dict(plain) | dict(plain[key].merge(lists[key + facts(lists)], how="left"))
+        columns = dict(plain) | dict(plain[[*key]].merge(lists[[*key, *facts(lists)]], how="left"))
     columns.setdefault("session", np.ones(len(first_rows), dtype=np.int64))
-    columns.setdefault("condition", pd.array([""], dtype="str").repeat(len(first_rows)))
+    columns.setdefault("condition", pd.array([""], dtype="str").take(0 * first_rows))
     return pd.DataFrame(columns, copy=False)
+
+
+def _values(column: pd.Series) -> Any:
+    """A plain array where that loses nothing, as pandas' own is slower to work on."""
+    return column.to_numpy() if column.dtype == np.int64 else column.array
 
 
 @njit(cache=True, nogil=True)
@@ -236,10 +232,9 @@ def _fill(
     for row in range(len(sizes)):
         longest = max(longest, sizes[row, 0])
         most_outputs = max(most_outputs, sizes[row, 1] + sizes[row, 2])
-    orders, items = np.full((len(sizes), longest), PAD), np.full((len(sizes), longest), PAD)
-    outputs = np.full((len(sizes), most_outputs), PAD)
-    item_rows = np.full(items.shape, PAD, np.int32)
-    output_rows = np.full(outputs.shape, PAD, np.int32)
+    orders = np.full((len(sizes), longest), PAD, np.int32)
+    outputs = np.full((len(sizes), most_outputs), PAD, np.int32)
+    items, item_rows, output_rows = orders.copy(), orders.copy(), outputs.copy()
     cued = np.zeros(len(sizes), dtype=np.int64)
     number = np.full(n_words + 1, BREAK)  # the spare last entry serves a missing word, -1
     start = 0
@@ -274,7 +269,7 @@ def _fill(
 
 @njit(cache=True, nogil=True)
 def _output_positions(outputs: Ints, n_items: int) -> Ints:
-    where = np.full((len(outputs), n_items), outputs.shape[1])
+    where = np.full((len(outputs), n_items), outputs.shape[1], np.int32)
     for row in range(len(outputs)):
         for position in range(outputs.shape[1]):
             if outputs[row, position] >= 0:
