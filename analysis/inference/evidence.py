@@ -8,12 +8,12 @@ from recallab.analysis.inference import fit_checks
 from recallab.analysis.inference.config import RIVALS, Inference
 from recallab.analysis.inference.contrast import Contrast
 from recallab.analysis.inference.estimate import Estimate
-from recallab.analysis.inference.pooled import PooledFit
+from recallab.analysis.inference.pooled import PooledFit, sampled
 from recallab.analysis.inference.trials import as_trials
 from recallab.analysis.measures.recalls import Recalls
 from recallab.analysis.measures.transitions import chances
 from recallab.model.context_model import TERMS, ContextModel, SeparateTerms
-from recallab.model.fitting import Fit, fit
+from recallab.model.fitting import fit
 from recallab.model.interface import Model
 from recallab.model.parameters import STUDY, USES, Parameters
 from recallab.model.timing import for_timings, plain_name
@@ -111,12 +111,15 @@ class Evidence:
         return PooledFit.of(self.trials, without, warm=True)
 
     @cached_property
-    def without_context(self) -> Fit:
-        """The best account in which nothing that was learned at study guides recall."""
-        model = self.full.model
+    def context_gain(self) -> float:
+        """The gain in log-likelihood over the best account in which nothing that was learned at
+        study guides recall. In a large study, a sample of the lists must show it.
+        """
+        model, trials = self.full.model, sampled(self.trials)
         idle = [n for n in model.parameters if n in TERMS or USES[plain_name(n)].changes & STUDY]
         unguided = model.at({"sensitivity": 0}, hold=["sensitivity", *idle])
-        return fit(self.trials, unguided, starts=1, tolerance=1, warm=True)
+        without = fit(trials, unguided, starts=1, tolerance=1, warm=True)
+        return float(model.log_likelihood(trials).sum()) - without.log_likelihood
 
     @cached_property
     def hebbian(self) -> PooledFit:

@@ -19,6 +19,12 @@ TOLERANCE = 0.005
 SAMPLE = 1200
 
 
+def sampled(trials: Trials) -> Trials:
+    if len(trials) <= 2 * SAMPLE:
+        return trials
+    return trials.take(np.random.default_rng(0).permutation(len(trials))[:SAMPLE])
+
+
 class PooledFit:
     """Its errors are sandwich estimates, with participants as the unit."""
 
@@ -28,8 +34,7 @@ class PooledFit:
     @classmethod
     def of(cls, trials: Trials, model: Model, warm: bool = False) -> "PooledFit":
         """`warm` says that the model is already a fit to much the same data."""
-        if len(trials) > 2 * SAMPLE and not warm:
-            sample = trials.take(np.random.default_rng(0).permutation(len(trials))[:SAMPLE])
+        if not warm and (sample := sampled(trials)) is not trials:
             model = fit(sample, for_timings(model, trials), starts=1, tolerance=0.2).model
             warm = True
         return cls(trials, fit(trials, model, starts=1, tolerance=TOLERANCE, warm=warm))

@@ -84,8 +84,7 @@ def opportunities(evidence: Evidence) -> int:
 
 def _context_matters(evidence: Evidence) -> bool:
     """TD acts through context. Where that does not guide recall, its terms only fit noise."""
-    full = evidence.full.fit
-    return full.log_likelihood - evidence.without_context.log_likelihood > len(full.free)
+    return evidence.context_gain > len(evidence.full.fit.free)
 
 
 def _untestable(evidence: Evidence) -> Ground | None:
