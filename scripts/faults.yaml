@@ -115,7 +115,7 @@ no margin above zero:
   wrong: 'NEGLIGIBLE = 0'
   test: tests/analysis/inference/test_verdict.py::test_the_rule_at_its_bars
 anticipation left out of the rivals:
-  file: analysis/inference/evidence.py
+  file: analysis/inference/config.py
   right: 'name != "unlearning"'
   wrong: 'name not in ("unlearning", "anticipation")'
   test: tests/analysis/inference/test_verdict.py::test_what_else_explains_a_high_i_b_is_named[anticipation]
