@@ -69,7 +69,8 @@ def export(
     public = Dataset(
         shared(dataset.events),
         shared(dataset.lists).assign(recording="", recording_start=0.0),
-        shared(dataset.sessions),
+        # Someone who left during practice has a session, and no lists.
+        shared(dataset.sessions[dataset.sessions["subject"].isin(list(codes))]),
     )
     if opportunities is not None:
         opportunities = shared(opportunities, [*LIST_KEY, "condition", *OPPORTUNITY_VARIABLES])

@@ -25,14 +25,15 @@ def procedure(dataset: Dataset) -> dict[str, str]:
 
 
 def _participants(dataset: Dataset) -> str:
-    people = dataset.sessions.drop_duplicates("subject")
+    sessions = dataset.sessions[dataset.sessions["subject"].isin(dataset.lists["subject"])]
+    people = sessions.drop_duplicates("subject")
     sentences = []
     if "group" in people:
         sizes = (f"{n:,} in {name}" for name, n in people["group"].value_counts(sort=False).items())
         sentences.append(f"By group, there were {series(sizes)}.")
     stored = (SessionSettings.stored(config).questions for config in dataset.configs)
     for name, question in {k: one for each in stored for k, one in each.items()}.items():
-        asked = dataset.sessions if question.every_session else people
+        asked = sessions if question.every_session else people
         if name in asked and question.type != "text":
             sentences.append(_answers(question, asked[name]))
     everyone = (

@@ -1,9 +1,12 @@
 import hashlib
+from dataclasses import replace
 
 import pytest
 
 from recallab.analysis.data.journals import read_journals
+from recallab.analysis.data.read import read
 from recallab.analysis.errors import DataError
+from recallab.analysis.report.procedure import procedure
 from recallab.experiment.errors import SessionError
 from recallab.experiment.header import read_header
 from recallab.experiment.record import read_record
@@ -92,3 +95,15 @@ def test_skimming_a_journal_gives_the_record_that_reading_it_gives(journal):
         journal.write_bytes(b"".join(lines[:lost] + lines[lost + 1 :]))
         with pytest.raises(SessionError, match="out of sequence"):
             skim_record(journal, header)
+
+
+def test_someone_who_left_during_practice_is_in_no_export_or_count(recallab, tmp_path):
+    study = tmp_path / "data"
+    for slot, (who, group) in enumerate({"stayed": "x", "left": "y"}.items(), 1):
+        lists = [replace(one, group=group) for one in LISTS]
+        journal = simulate_session(study, who, slot, lists, CONFIG, lambda shown: shown.words[:1])
+    whole = journal.read_bytes()
+    journal.write_bytes(whole[: whole.index(b'"list":-1,"position":2')])
+    assert list(recallab("export", study, "--out", "shared")["codes"]) == ["stayed"]
+    assert read("shared").sessions["subject"].tolist() == ["P01"]
+    assert procedure(read(study))["Participants"].startswith("By group, there were 1 in x. ")
