@@ -31,7 +31,8 @@ def place(rows: pd.Index, at: int) -> str:
 
 
 def refuse(rows: pd.Index, bad: NDArray[np.bool_], problem: str) -> NoReturn:
-    more = f" ({bad.sum():,} rows have this fault.)" if bad.sum() > 1 else ""
+    count = len(rows[bad].unique())  # one row of a file may hold a whole list
+    more = f" ({count:,} rows have this fault.)" if count > 1 else ""
     raise DataError(f"{place(rows, int(bad.argmax()))}: {problem}{more}")
 
 

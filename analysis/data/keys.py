@@ -193,7 +193,7 @@ class Events:
         odd[starts] = given[starts] > 1
         if not (odd := odd & recall).any():
             return
-        word = self.list_index.astype(np.int64) * len(self.items) + self._folded[self.item]
+        word = self.list_index.astype(np.int64) * len(self.items) + self.folded[self.item]
         placed = word * (MAX_STUDIED + 2) + np.clip(given, 0, MAX_STUDIED + 1)
         studied, same = (
             np.bincount(
@@ -210,7 +210,8 @@ class Events:
             )
 
     @cached_property
-    def _folded(self) -> NDArray[np.int32]:
+    def folded(self) -> NDArray[np.int32]:
+        """For each item's code, one that ignores letter case."""
         return merged(np.arange(len(self.items)), [item.casefold() for item in self.items])[0]
 
     def _check_gaps(

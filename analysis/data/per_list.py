@@ -16,6 +16,7 @@ from recallab.analysis.data.dataset import LIST_KEY, SESSION_KEY
 from recallab.analysis.data.options import ReadOptions, some_of
 from recallab.analysis.data.splitting import is_punctuated, split_responses, study_splitter
 from recallab.analysis.data.table import LIST_FACTS, SESSION_FACTS
+from recallab.analysis.data.wide import SEVERAL
 from recallab.analysis.errors import DataError
 
 #: Builder fills LOOP.thisN on the rows of that loop, so the loop's name marks practice.
@@ -100,6 +101,12 @@ def to_events(frame: pd.DataFrame, path: Path, options: ReadOptions) -> pd.DataF
             f"{columns.place(frame.index, 0)}: the --studied column must hold a whole list in "
             f"each cell; it holds {frame['studied'].iloc[0][:40]!r}. For columns such as Word1, "
             "Word2 and so on, give their name without the number."
+        )
+    if unsplit := [n for n, one in study_lists.items() if len(one) == 1 and SEVERAL.search(one[0])]:
+        columns.refuse(
+            frame.index,
+            lists.isin(unsplit).to_numpy(),
+            "the studied words are not separated as in the other rows. Use the same mark in all.",
         )
     row, recall = np.divmod(np.repeat(np.arange(len(counts)), counts), 2)
     kept = [name for name in frame if name in (*LIST_KEY, *FACTS)]

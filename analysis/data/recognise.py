@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from recallab.analysis.data import columns, event_log, merged, names, online, per_list, wide
 from recallab.analysis.data.keys import KINDS, RECALL
@@ -14,6 +16,7 @@ from recallab.analysis.data.table import EVENT_COLUMNS, OUTCOMES, REQUIRED
 from recallab.files import sheets
 
 SCORES = ["scored_item", "outcome", "method", "doubtful", "raw_position"]
+QUICKEST_MS = 100
 ROW_INSIDE = re.compile(r"\n(?:[^\n,;\t|]*[,;\t|]){4}")
 
 
@@ -67,12 +70,25 @@ def _recall_table(
     if by_id and "" not in columns.values(frame["subject"]):
         options.note(f"The column {titles['subject']} was read as the subject.")
     if "time_ms" in frame and "time" not in frame:
-        frame["time"] = columns.numbers(frame.pop("time_ms")) / 1000
+        frame["time"] = _seconds(frame.pop("time_ms").rename(titles["time_ms"]))
     if "recording" in frame:
         codes, files = columns.distinct(frame["recording"])
         paths = [str((path.parent / file).resolve()) if file else "" for file in files]
         frame["recording"] = columns.text_array(codes, paths)
     return _checked_scores(to_events(frame, path, options), options)
+
+
+def _seconds(column: pd.Series) -> NDArray[np.float64]:
+    """From milliseconds. A spreadsheet's 2,345 or 2.345 would pass for about two of them."""
+    times = columns.numbers(column)
+    if (brief := (times > 0) & (times < QUICKEST_MS)).sum() > (times > 0).sum() / 2:
+        columns.refuse(
+            column.index,
+            brief,
+            f"{column.name} reads as {times[brief.argmax()]:g} milliseconds, which is too quick. "
+            "Remove the marks between thousands or, if it is in seconds, name the column time.",
+        )
+    return times / 1000
 
 
 def _long_table(frame: pd.DataFrame, path: Path, options: ReadOptions) -> pd.DataFrame:

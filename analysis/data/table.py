@@ -161,7 +161,7 @@ def _check_cues(rows: Events) -> None:
         return
     if (extra := cues & (rows.position > 1)).any():
         refuse(rows.labels, extra, "this list has a second cue; a list may have only one.")
-    item, _ = columns.merged(rows.item, [item.casefold() for item in rows.items])
+    item = rows.folded[rows.item]
     cue_of_list = np.full(len(rows.list_starts), -1)
     cue_of_list[rows.list_index[cues]] = item[cues]
     shown = rows.list_index[(rows.kind == STUDY) & (item == cue_of_list[rows.list_index])]

@@ -214,3 +214,13 @@ def test_score_takes_the_subject_column(recallab):
     table(in_turn("lamp")).rename(columns={"subject": "who"}).to_csv("a.csv", index=False)
     assert "--subject" in recallab.error("score", "a.csv")
     assert recallab("score", "a.csv", "--subject", "who")["outcomes"]["correct"] == 1
+
+
+@pytest.mark.parametrize("mark", [",", "."])
+def test_milliseconds_with_a_mark_between_thousands(mark):
+    said = table(in_turn("otter lamp stone"))
+    times = [""] * 5 + ["950", f"2{mark}345", f"12{mark}000"]
+    with pytest.raises(DataError, match=r"row 7: rt_ms reads as 2\.345 milliseconds"):
+        read(said.assign(rt_ms=times))
+    exact = [""] * 5 + [f"950{mark}125", f"2345{mark}500", "12000"]
+    assert read(said.assign(rt_ms=exact)).events["time"][5:].tolist() == [0.950125, 2.3455, 12]

@@ -159,3 +159,14 @@ def test_numbered_columns_of_whole_lists_are_not_taken_for_words():
 def test_another_question_is_no_box_of_the_one_that_was_named():
     table = pd.DataFrame({"words": ["ant bee"], "Q1_4": "bee", "Q1_5": "ant", "Q13": "yes"})
     assert items(read(table, "words", "Q1"), "recall") == ["bee", "ant"]
+
+
+@pytest.mark.parametrize("odd", ["oak;pen;rug;cup", "oak pen rug cup"])
+def test_a_list_with_another_mark_is_not_one_long_item(lists, odd):
+    with pytest.raises(DataError, match="row 3: the studied words are not separated"):
+        lists(**{"words": ["ant,bell,dog,egg,fig", odd], "box.text": ["dog ant", "pen"]})
+
+
+def test_a_faulty_row_counts_once_however_many_words_it_holds(lists):
+    with pytest.raises(DataError, match=r"row 3: list is 'x'; it must be a whole number\.$"):
+        lists(**{"list": [1, "x"], "words": ["ant,bell", "oak,pen"], "box.text": ["ant", "pen"]})
