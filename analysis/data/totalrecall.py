@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from recallab.files.stored import write_atomic
 
 HEADER = (
     "#Begin Header. [Do not edit before this line. "
-    "Never edit with an instance of the program open.]\n#Annotator: recallab\n\n"
+    "Never edit with an instance of the program open.]\n#Annotator: recallab\n#Checksum: {}\n\n"
 )
 #: What annotators write for a sound that is no word.
 VOCALISATIONS = {"<>", "VV", "!"}
@@ -43,7 +44,17 @@ def write_ann(path: Path, words: Sequence[tuple[float, str]], pool: Sequence[str
         if not word or not 0 <= seconds < math.inf:
             raise DataError(f"Cannot write {path.name}: each word needs its text and its onset.")
         rows.append(f"{seconds * 1000:.3f}\t{lines.get(word, -1)}\t{word}\n")
-    write_atomic(path, HEADER + "".join(rows))
+    write_atomic(path, _with_header("".join(rows).encode()))
+
+
+def is_as_written(path: Path) -> bool:
+    """Whether `write_ann` wrote this file, and nobody has corrected it since."""
+    content = path.read_bytes()
+    return content == _with_header(content.partition(b"\n\n")[2])
+
+
+def _with_header(rows: bytes) -> bytes:
+    return HEADER.format(zlib.crc32(rows)).encode() + rows
 
 
 def read_list(path: Path, name: str, options: ReadOptions) -> list[pd.DataFrame]:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import numpy as np
 
 from recallab.analysis.data.dataset import Dataset
-from recallab.analysis.data.totalrecall import HEADER, write_ann
+from recallab.analysis.data.totalrecall import is_as_written, write_ann
 from recallab.analysis.errors import DataError
 from recallab.analysis.scoring.layout import Layout
 from recallab.files.stored import write_atomic
@@ -30,14 +30,10 @@ def write_annotations(dataset: Dataset, folder: Path) -> list[Path]:
         raise DataError(
             "Two subjects differ only in letter case, which folders cannot. Rename one."
         )
-    ours = [
-        path for path in paths if path.exists() and path.read_bytes().startswith(HEADER.encode())
-    ]
-    if not ours and (folder / POOL).exists():
-        raise DataError(f"{folder / POOL} is not recallab's to replace. Choose an empty folder.")
-    for path in set(paths) - set(ours):
-        for taken in filter(Path.exists, (path, path.with_suffix(".lst"))):
-            raise DataError(f"{taken} is not recallab's to replace. Choose an empty folder.")
+    ours = {path for path in paths if path.exists() and is_as_written(path)}
+    others = [one for path in paths if path not in ours for one in (path, path.with_suffix(".lst"))]
+    for taken in filter(Path.exists, others if ours else [*others, folder / POOL]):
+        raise DataError(f"{taken} may hold someone's own work. Choose an empty folder.")
 
     pool = sorted({item.upper() for item in items[layout.is_study]})
     write_atomic(folder / POOL, "".join(f"{word}\n" for word in pool))

@@ -6,6 +6,6 @@ class Scoring(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
 
     typos: bool = Field(True, description="credit clear misspellings of a studied word")
     plurals: bool = Field(True, description="credit dogs for dog, and dog for dogs")
-    #: Credit the rival words in transcripts that 0.2.0 made.
+    #: Credit a studied word that the recogniser could not rule out (transcripts of 0.2.0 only).
     unclear: bool = False
     accept: dict[str, str] = Field({}, description="other answers to credit, as {sofa: couch}")

@@ -102,6 +102,14 @@ def test_annotations_never_replace_a_persons(recallab, typed):
     assert theirs.read_text("utf-8") == "100\t1\tHOUSE\n"
 
 
+def test_annotations_that_were_corrected_by_hand_are_not_replaced(recallab, typed):
+    recallab("score", "typed.csv", "--ann", "ann")
+    path = Path("ann/P1/session_1/1.ann")
+    path.write_bytes(corrected := path.read_bytes().replace(b"HOASE", b"HORSE"))
+    assert "1.ann" in recallab.error("score", "typed.csv", "--ann", "ann")
+    assert path.read_bytes() == corrected
+
+
 def test_review_with_nothing_doubtful_ends_at_once(recallab, recall_table):
     recall_table((STUDIED, "house")).to_csv("clean.csv", index=False)
     assert recallab("review", "clean.csv") == {"total": 0, "left": 0}
