@@ -28,10 +28,11 @@ from recallab.stimuli.lists import StudyList
 from recallab.stimuli.recipe import changed_keys
 
 JUDGED = ["judgement", "judgement_time"]
-#: The parts of a config that a participant meets, less the keys that only suit a computer.
-RUN_WITH = ["design", "seed", "stimuli", "session", "timing", "text"]
-#: Those in which the user names the keys, so that a key that comes or goes is a change too.
+#: The sections of a config that shape a session.
+MET_IN_SESSION = ["design", "seed", "stimuli", "session", "timing", "text"]
+#: More such sections, in which the user names the keys: a new or lost key is a change too.
 NAMED = ["conditions", "groups", "questions"]
+#: Keys that may differ between a study's computers.
 PER_COMPUTER = {"room", "rooms", "monitor", "font"}
 
 
@@ -260,7 +261,7 @@ def changes_in(configs: list[dict[str, Any]]) -> list[str]:
 
 def _changed_keys(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
     keys = []
-    for name in (name for name in RUN_WITH if name in one and name in other):
+    for name in (name for name in MET_IN_SESSION if name in one and name in other):
         if isinstance(one[name], dict) and isinstance(other[name], dict):
             changed = (
                 key for key, value in one[name].items() if other[name].get(key, value) != value

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from recallab.analysis.data.dataset import Dataset
-from recallab.analysis.data.journals import NAMED
+from recallab.analysis.data.journals import MET_IN_SESSION, NAMED
 from recallab.analysis.measures.recalls import encode
 from recallab.analysis.planning.prereg_plan import Plan, differences, load_plan, stamp
 from recallab.analysis.wording import counted
@@ -16,9 +16,6 @@ from recallab.stimuli.patterns import number, parse
 from recallab.stimuli.recipe import designs
 
 __all__ = ["Plan", "departures", "load_plan"]
-
-#: The parts of a config that a session is bound by. The rest act when the data are analysed.
-RUN_ON = ("design", "seed", "stimuli", "session", "timing", "text", *NAMED)
 
 
 def departures(plan: Plan, config: dict[str, Any], dataset: Dataset) -> list[str]:
@@ -74,7 +71,9 @@ def _sample(plan: Plan, dataset: Dataset) -> Iterator[str]:
 def _settings(plan: Plan, config: dict[str, Any], dataset: Dataset) -> Iterator[str]:
     said = set()
     for ran in dataset.configs:
-        for key, planned, used in differences(plan.config, {k: ran[k] for k in RUN_ON if k in ran}):
+        # The other sections act when the data are analysed.
+        met = {name: ran[name] for name in (*MET_IN_SESSION, *NAMED) if name in ran}
+        for key, planned, used in differences(plan.config, met):
             said.add((key, used))
             yield f"One or more sessions ran with {key} at {used}; the plan has {planned}."
         for key, sha256 in ran.get("sheets", {}).items():

@@ -20,8 +20,10 @@ SPENDING = "Lan and DeMets's (1983) spending function of the O'Brien-Fleming typ
 def sample_size(plan: Plan, dataset: Dataset) -> float:
     """Participants before exclusions, each weighted by the share of their sessions begun."""
     lists, sessions = (plan.config["session"][key] for key in ("lists", "sessions"))
-    begun = np.ceil(dataset.lists.groupby("subject").size() / lists).clip(upper=sessions)
-    return float(begun.sum() / sessions)
+    own = dataset.lists.groupby("subject")["session"]
+    # A table may lack the sessions, and number its lists straight through.
+    begun = np.maximum(own.nunique(), np.ceil(own.size() / lists))
+    return float(begun.clip(upper=sessions).sum() / sessions)
 
 
 def look_at(size: float, plan: Plan, log: Sequence[LogEntry], level: float) -> Look:
@@ -29,10 +31,12 @@ def look_at(size: float, plan: Plan, log: Sequence[LogEntry], level: float) -> L
     taken = [entry.look for entry in first_looks(log) if entry.look]
     # A sample no larger than one already seen, as after a withdrawal, is that look again.
     if not (look := next((one for one in taken if one.size >= size), None)):
+        if taken and taken[-1].last:  # no amendment reopens a study after its final look
+            return Look(size=size, out_of=taken[-1].out_of, planned=False, level=0)
         # Once a result is known, amending the plan to a smaller sample must not raise the level.
         out_of = max([plan.participants, *(one.out_of for one in taken)])
-        ends = size >= plan.participants and not (taken and taken[-1].last)
-        look = Look(size=size, out_of=out_of, planned=ends or size in plan.looks, level=0)
+        planned = size >= plan.participants or size in plan.looks
+        look = Look(size=size, out_of=out_of, planned=planned, level=0)
     # A planned look counts even if it was skipped, so the levels are those of the draft.
     fractions: dict[float, float] = {n: n / look.out_of for n in plan.looks}
     fractions |= {one.size: one.size / one.out_of for one in (*taken, look)}

@@ -1,11 +1,18 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from recallab.analysis.data.table import REQUIRED, from_table
 from recallab.analysis.planning.prereg_log import LogEntry
-from recallab.analysis.planning.prereg_looks import look_at, look_departures
+from recallab.analysis.planning.prereg_looks import (
+    describe_look,
+    look_at,
+    look_departures,
+    sample_size,
+)
 from recallab.analysis.planning.prereg_plan import Plan
 from recallab.analysis.planning.spending import nominal_levels
 
@@ -72,3 +79,16 @@ def test_going_on_after_a_verdict_is_a_departure():
     assert list(look_departures(logged((20, planned, "hebbian"), (40, planned, "td")))) == [
         "Testing went on after the verdict `hebbian` with 20 of 40 participants."
     ]
+
+
+def test_a_larger_plan_does_not_tell_a_finished_study_to_go_on():
+    larger = plan(60, (50,))
+    look = logged((40, plan(), "inconclusive"), (50, larger, ""))[-1].look
+    assert describe_look(look, larger, "inconclusive", 0.05).startswith("These data get no verdict")
+
+
+def test_two_sessions_that_were_cut_short_were_both_begun():
+    rows = [("P", session, 1, "study", 1, "oak") for session in (1, 2)]
+    table = pd.DataFrame(rows, columns=["subject", "session", *REQUIRED[1:]])
+    two = Plan.model_construct(config={"session": {"lists": 30, "sessions": 2}})
+    assert [sample_size(two, from_table(part)) for part in (table, table[:1])] == [1, 0.5]
