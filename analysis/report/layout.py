@@ -25,6 +25,7 @@ WRAP, MAX_LABEL = 26, 120
 Looks = dict[str, dict[str, Any]]
 CONTROL = {"color": style.MUTED, "marker": "x", "label": "Same positions, no repeat"}
 _COLOURS = (*style.PALETTE, style.INK, "#8C6D31", "#7B5EA7", "#999999")
+#: Shape and dash say what colour says, for print in grey.
 _MARKERS, _DASHES = "s^Dvo<>PXp", ("--", ":", "-.")
 MAX_SERIES = len(_COLOURS)
 

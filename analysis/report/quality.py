@@ -33,9 +33,9 @@ def quality(dataset: Dataset) -> pd.DataFrame:
     rows.append(("empty", "Lists with no response", len(lists) - answered, len(lists)))
 
     sums = lists["distractor_answered"]
-    if sums.sum():
+    if marked := int(sums[lists["distractor_accuracy"].notna()].sum()):
         right = round((sums * lists["distractor_accuracy"]).sum())
-        rows.append(("sums_right", "Distractor sums answered rightly", right, int(sums.sum())))
+        rows.append(("sums_right", "Distractor sums answered rightly", right, marked))
     if sums.sum() or any(config["timing"]["distractor"] for config in dataset.configs):
         had_sums = lists.get("timing_distractor", pd.Series(1, lists.index)) != 0
         count("no_sums", "Lists with no sum answered", sums[had_sums].dropna() == 0)

@@ -1,6 +1,7 @@
 """Everything that a report shows, computed once."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -23,15 +24,17 @@ from recallab.analysis.measures.means import means, measures
 from recallab.analysis.measures.recalls import Recalls, encode
 from recallab.analysis.measures.registry import Measure
 from recallab.analysis.measures.selection import select
-from recallab.analysis.measures.tables import has_repeats
+from recallab.analysis.measures.tables import has_repeats, n_subjects
 from recallab.analysis.measures.transitions import chances
-from recallab.analysis.report import fitted
 from recallab.analysis.report.opportunities import opportunities
 from recallab.analysis.report.preregistration import Preregistration
 from recallab.analysis.report.quality import participants, quality
 from recallab.analysis.report.splits import REPEATS, Split, Tables, own_columns, split, with_columns
 from recallab.analysis.scoring.config import Scoring
 from recallab.model.parameters import Parameters
+
+#: A model's curves rest on about this many simulated lists.
+SIMULATED_LISTS = 10_000
 
 
 class AnalysisSettings(BaseModel, frozen=True):
@@ -115,7 +118,7 @@ def analyse(request: Request) -> Results:
     observe = partial(_measured, every, vectors=request.vectors, controls=0)
     splits = [split(recalls, column, observe) for column in request.by or own_columns(recalls)]
     comparison = compare(recalls, seed=settings.seed, **vars(request.method))
-    simulated = comparison.simulate(fitted.resampled(recalls, settings.seed))
+    simulated = comparison.simulate(resampled(recalls, settings.seed))
 
     def with_models(chosen: list[Measure], by: Sequence[str]) -> tuple[Tables, Tables]:
         observed = _measured(chosen, select(recalls, by), vectors=request.vectors)
@@ -175,6 +178,14 @@ def kept(recalls: Recalls, screening: Screening) -> Recalls:
         "The rules are under `exclusions` in config.yaml, and --set changes one for a run.",
     ]
     raise DataError("\n".join(lines))
+
+
+def resampled(recalls: Recalls, seed: int) -> Recalls:
+    """About `SIMULATED_LISTS` lists: each many times over, or those of a sample of participants."""
+    share = SIMULATED_LISTS / len(recalls)
+    drawn = np.random.default_rng(seed).permutation(n_subjects(recalls))[recalls.subject]
+    rows = np.flatnonzero(drawn < share * n_subjects(recalls))
+    return recalls.take(np.repeat(rows, math.ceil(share)))
 
 
 def _measured(chosen: list[Measure], recalls: Recalls, **offered: Any) -> Tables:

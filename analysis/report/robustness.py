@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from recallab.analysis.data.dataset import LIST_KEY, SESSION_KEY, Dataset
+from recallab.analysis.inference import explanation
+from recallab.analysis.inference.compare import Comparison
 from recallab.analysis.measures.recalls import Recalls, encode
-from recallab.analysis.report import fitted
 from recallab.analysis.report.results import Results, kept
+from recallab.stimuli.pairs import I_B
 
 COLUMNS = [
     *("name", "label", "participants", "lists", "made", "possible"),
@@ -30,7 +32,7 @@ def robustness(results: Results) -> pd.DataFrame:
         if not len(part):
             return facts | {"made": 0, "possible": 0, "verdict": "", "reason": "No list is left."}
         same = len(part) == len(recalls) and np.array_equal(part.outputs, recalls.outputs)
-        return facts | fitted.retested(results.comparison, part, same)
+        return facts | _retested(results.comparison, part, same)
 
     answers = dataset.sessions["noticed_pattern"]
     noticed = recalls.lists["subject"].isin(dataset.sessions["subject"][answers.fillna(False)])
@@ -53,6 +55,23 @@ def robustness(results: Results) -> pd.DataFrame:
     # Fitting releases the interpreter. Each thread holds its own copy of the data, so two will do.
     with ThreadPoolExecutor(2) as threads:
         return pd.DataFrame(list(threads.map(lambda part: row(*part), parts)), columns=COLUMNS)
+
+
+def _retested(comparison: Comparison, recalls: Recalls, same: bool) -> dict[str, object]:
+    """The verdict on other lists, with its error-driven term, and the I→B test with its counts."""
+    decision = comparison.decision if same else comparison.again(recalls)
+    evidence = decision.evidence
+    made = evidence.contrast.chances.made[evidence.contrast.chances.kind == I_B]
+    row: dict[str, object] = {
+        "made": int(made.sum()),
+        "possible": len(made),
+        "verdict": decision.verdict,
+    }
+    if decision.terms:
+        excess, error = evidence.excess, decision.terms.error.estimate
+        row["low"], row["high"] = excess.interval()
+        row |= {"estimate": excess.value, "p": excess.p_above(), "error_term": error.value}
+    return row | {"reason": explanation.reason(decision)}
 
 
 def _scored_exactly(results: Results) -> Recalls:

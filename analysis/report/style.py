@@ -21,7 +21,6 @@ from recallab.files.stored import write_atomic
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 INK, MUTED, FAINT = "#1B1F24", "#667085", "#E4E7EC"
 COLOURS = {"observed": INK, "hebbian": PALETTE[0], "td": PALETTE[1]}
-#: Shape and dash say what colour says, for print in grey.
 NAMES = {"observed": "Observed", "hebbian": "Hebbian", "td": "TD"}
 
 #: font/README.md says why figures have a font of their own. Other letters come from the next.

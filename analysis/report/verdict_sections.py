@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from recallab.analysis.inference.fit_checks import TOLERANCE
 from recallab.analysis.measures.tables import n_subjects
-from recallab.analysis.report import blocks, fitted, transition_plots
+from recallab.analysis.report import blocks, transition_plots
 from recallab.analysis.report.blocks import Block, FigureBlock, TableBlock, sentences
 from recallab.analysis.report.results import Results
 from recallab.analysis.report.splits import Tables
@@ -38,7 +39,10 @@ def result(results: Results) -> Iterator[Block]:
         len(deciding)
         and "The verdict rests on the last panel, whose estimates use every recall and not only "
         "these transitions.",
-        fitted.notes(comparison).get("result"),
+        "Each model is fitted with its own parameters."
+        if comparison.fitted
+        else "The models are not fitted here, and have the config's parameters.",
+        comparison.tested and "The best account without TD has every rival mechanism free.",
     )
     figure = transition_plots.result(comparison)
     yield FigureBlock("result", "Observed and predicted transitions", caption, figure)
@@ -86,7 +90,6 @@ def transitions(results: Results) -> Iterator[Block]:
         set(used.index) & set(CONTROLS.values())
         and "A test against a control uses only the pairs that have one.",
         len(used) and unused and f"The tests did not use the {series(unused)}.",
-        fitted.notes(results.comparison).get("transitions"),
     )
     yield TableBlock("transitions_overall", "Critical transitions", rows, columns, note)
 
@@ -95,11 +98,10 @@ def tests(results: Results, tables: Tables) -> Iterator[Block]:
     rows = tables["tests"].dropna(subset="low")
     if rows.empty:
         return
-    units = {"rate": "Rate", "weight": "Weight"}
     columns = [
         ("Hypothesis", blocks.words(rows["label"])),
         ("Role", blocks.words(rows["role"])),
-        ("Unit", [units.get(unit, unit) for unit in rows["unit"]]),
+        ("Unit", blocks.words(rows["unit"])),
         ("Estimate", blocks.numbers(rows["estimate"])),
         blocks.intervals(rows),
         ("Null", blocks.numbers(rows["null"])),
@@ -107,7 +109,10 @@ def tests(results: Results, tables: Tables) -> Iterator[Block]:
         ("df", blocks.degrees(rows["df"])),
         ("p", blocks.p_values(rows["p"])),
     ]
-    note = fitted.notes(results.comparison).get("tests", "")
+    note = (
+        "A small p supports the hypothesis; it is one-sided unless marked. The primary tests "
+        "decide the verdict, and come from one fit with TD and every rival mechanism free."
+    )
     yield TableBlock("tests", "Tests", rows, columns, note, labels=3)
 
     rows = tables["rivals"]
@@ -119,7 +124,10 @@ def tests(results: Results, tables: Tables) -> Iterator[Block]:
         ("If absent", blocks.numbers(rows["absent"], 0)),
         ("Adds to I→B", blocks.numbers(rows["adds_to_I_B"])),
     ]
-    note = fitted.notes(results.comparison)["rivals"]
+    note = (
+        "These come from the best fit without TD. The last column is how much lower its I→B "
+        "prediction is with that mechanism switched off."
+    )
     yield TableBlock("rivals", "The rivals of TD that were tested", rows, columns, note, labels=2)
 
     rows = tables["robustness"]
@@ -137,8 +145,8 @@ def tests(results: Results, tables: Tables) -> Iterator[Block]:
     ]
     note = (
         "The estimate, its interval and p are those of the I→B test. Each row has its own fit. A "
-        "part of the data "
-        "has less power than the whole, so compare the estimates as well as the verdicts."
+        "part of the data has less power than the whole, so compare the estimates as well as the "
+        "verdicts."
     )
     yield TableBlock("robustness", "The answer under other choices", rows, columns, note)
 
@@ -162,7 +170,6 @@ def participants(results: Results) -> Iterator[Block]:
 
 def fits(results: Results) -> Iterator[Block]:
     comparison, models = results.comparison, results.models
-    notes = fitted.notes(comparison)
     if len(rows := comparison.fit_checks):
         columns = [
             ("Check", blocks.words(rows["label"])),
@@ -171,8 +178,8 @@ def fits(results: Results) -> Iterator[Block]:
         for name, label in models.items():
             marks = ["misfit: " if ok is False else "" for ok in rows[f"{name}_ok"].tolist()]
             columns.append((label, [a + number(b) for a, b in zip(marks, rows[name], strict=True)]))
-        title = "Observed and fitted rates"
-        yield TableBlock("fit_checks", title, rows, columns, notes.get("fit_checks", ""))
+        note = f"A misfit is a rate that the model misses by reliably more than {TOLERANCE}."
+        yield TableBlock("fit_checks", "Observed and fitted rates", rows, columns, note)
 
     if len(rows := comparison.parameters[comparison.parameters["rule"].isin(list(models))]):
         # The order is that of the model with the most parameters.
@@ -187,9 +194,11 @@ def fits(results: Results) -> Iterator[Block]:
             bound = own["at_bound"].eq(True) & own["low"].isna()
             ranges = ["on a bound" if on else text for on, text in zip(bound, ranges, strict=True)]
             columns += blocks.filled((label, blocks.numbers(own["estimate"])), (heading, ranges))
-        yield TableBlock(
-            "parameters", "Fitted parameters", rows, columns, notes.get("parameters", "")
+        note = comparison.tested * (
+            "This TD model lacks some of the rival mechanisms and cannot go below zero, so its "
+            "alpha can differ from the error-driven term of the tests."
         )
+        yield TableBlock("parameters", "Fitted parameters", rows, columns, note)
 
     if len(rows := comparison.cross_validation):
         columns = [
@@ -200,6 +209,4 @@ def fits(results: Results) -> Iterator[Block]:
             blocks.intervals(rows, 1),
         ]
         title = "Predicting participants who were left out of the fit"
-        yield TableBlock(
-            "cross_validation", title, rows, columns, notes.get("cross_validation", "")
-        )
+        yield TableBlock("cross_validation", title, rows, columns)

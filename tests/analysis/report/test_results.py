@@ -6,7 +6,7 @@ from recallab.analysis.errors import DataError
 from recallab.analysis.inference.compare import compare
 from recallab.analysis.inference.config import Inference
 from recallab.analysis.measures.recalls import encode
-from recallab.analysis.report.fitted import resampled
+from recallab.analysis.report.results import resampled
 from recallab.model.parameters import Parameters
 
 PAPER = "ABCDABEFABGHIA"
@@ -105,3 +105,12 @@ def test_a_list_without_a_distractor_is_not_one_whose_sums_went_unanswered(table
     ]
     facts = recallab.analyze(table_of(lists).assign(distractor_accuracy=1)).tables["quality"]
     assert facts.set_index("name").loc["no_sums", ["count", "total"]].tolist() == [1, 2]
+
+
+def test_sums_whose_accuracy_is_unknown_do_not_count_as_wrong(table_of):
+    lists = [
+        ("P", "abc", "", "a", {"distractor_answered": 4, "distractor_accuracy": accuracy})
+        for accuracy in (0.75, None)
+    ]
+    facts = recallab.analyze(table_of(lists)).tables["quality"]
+    assert facts.set_index("name").loc["sums_right", ["count", "total"]].tolist() == [3, 4]
