@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from recallab.analysis.data.dataset import Dataset
+from recallab.analysis.inference.pooled import scores_by_subject
 from recallab.analysis.measures.exclusions import refuse_mixture
 from recallab.analysis.measures.recalls import Recalls, encode
 from recallab.errors import StudyError
@@ -159,21 +160,18 @@ def _intervals(trials: Trials, found: Fit) -> dict[str, list[float]]:
     widened by how much they disagree (a sandwich estimate).
     """
     intervals: dict[str, list[float]] = {}
-    people = np.unique(trials.subject, return_inverse=True)[1]
+    people = np.unique(trials.subject)
     for stops in False, True:
         names = [name for name in found.estimates if (plain_name(name) in STOPPING) == stops]
         objective = Objective(trials, found.model, names, stops)
-        point = objective.point(found.model)
+        slopes, information = scores_by_subject(objective)
         # Without data a parameter could be anywhere between its bounds, with a variance of 1/12.
-        covariance = np.linalg.inv(objective(point).information + 12 * np.eye(len(names)))
+        covariance = np.linalg.inv(information + 12 * np.eye(len(names)))
         variance = covariance.diagonal()
-        if people.max():
-            who = people if stops else people[trials.choices.lists]
-            slopes = np.zeros((people.max() + 1, len(names)))
-            for part, _, changes, steps in objective.scores(point):
-                np.add.at(slopes, who[part], changes / steps)
-            between = len(slopes) * (slopes @ covariance).var(axis=0, ddof=1)
+        if len(people) > 1:
+            between = len(people) * (slopes[people] @ covariance).var(axis=0, ddof=1)
             variance = np.maximum(variance, between)
+        point = objective.point(found.model)
         ends = (point + np.outer([-1.96, 1.96], np.sqrt(variance))).clip(0, 1)
         intervals |= dict(zip(names, objective.scale.from_unit(ends).T.tolist(), strict=True))
     return intervals

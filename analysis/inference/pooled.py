@@ -25,6 +25,22 @@ def sampled(trials: Trials) -> Trials:
     return trials.take(np.random.default_rng(0).permutation(len(trials))[:SAMPLE])
 
 
+def scores_by_subject(objective: Objective) -> tuple[Floats, Floats]:
+    """[participant, parameter] each one's slope of the log-likelihood, and the information of all.
+
+    These are the two parts of a sandwich estimate, at the values of the objective's model.
+    """
+    trials, size = objective.trials, len(objective.names)
+    who = trials.subject if objective.stops else trials.subject[trials.choices.lists]
+    own, information = np.zeros((trials.subject.max() + 1, size)), np.zeros((size, size))
+    for part, _, changes, steps in objective.scores(objective.point(objective.model)):
+        scores = changes / steps
+        information += scores.T @ scores
+        for j, column in enumerate(scores.T):
+            own[:, j] += np.bincount(who[part], column, len(own))
+    return own, information
+
+
 class PooledFit:
     """Its errors are sandwich estimates, with participants as the unit."""
 
@@ -49,15 +65,8 @@ class PooledFit:
     def _linearised(self, stops: bool) -> tuple[Objective, Floats]:
         """The objective, and [participant, parameter] each one's part in the estimates' errors."""
         names = [name for name in self.fit.free if (plain_name(name) in STOPPING) == stops]
-        objective, trials = Objective(self.trials, self.model, names, stops), self.trials
-        who = trials.subject if stops else trials.subject[trials.choices.lists]
-        own = np.zeros((trials.subject.max() + 1, len(names)))
-        information = np.zeros((len(names), len(names)))
-        for part, _, changes, steps in objective.scores(objective.point(self.model)):
-            scores = changes / steps
-            information += scores.T @ scores
-            for j, column in enumerate(scores.T):
-                own[:, j] += np.bincount(who[part], column, len(own))
+        objective = Objective(self.trials, self.model, names, stops)
+        own, information = scores_by_subject(objective)
         # A parameter that the data say nothing of would make the matrix singular.
         return objective, own @ np.linalg.inv(information + 0.01 * np.eye(len(names)))
 
