@@ -29,6 +29,8 @@ CLOSED = (".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 @dataclass
 class Participant:
     token: str
+    #: Their ID as it is filed, which may differ in letter case from what was typed.
+    subject: str
     slot: int | None = None
     pilot: bool = False
     journals: list[Path] = field(default_factory=list)
@@ -67,7 +69,7 @@ def plan(study: Study, subject: str, token: str | None = None) -> Withdrawal:
         if not is_mark(path) and any(person.token in path.name for person in people)
     }
     shared = any(not one.pilot and one not in people for one in everyone)
-    return Withdrawal(subject, people, sorted(files), shared)
+    return Withdrawal(people[0].subject, people, sorted(files), shared)
 
 
 def _people_called(subject: str, archive: Archive) -> list[Participant]:
@@ -76,7 +78,7 @@ def _people_called(subject: str, archive: Archive) -> list[Participant]:
         if header.subject.lower() != subject.lower():
             continue
         person = people.setdefault(
-            header.person, Participant(header.person, header.slot, header.pilot)
+            header.person, Participant(header.person, header.subject, header.slot, header.pilot)
         )
         person.journals = archive.files[header.person]
         with suppress(SessionError):  # a damaged journal must not stand in the way
@@ -86,7 +88,7 @@ def _people_called(subject: str, archive: Archive) -> list[Participant]:
             for number, seen in record.lists.items():
                 person.responses |= {(header.session, number, one[0]) for one in seen.responses}
     for owner in archive.unreadable_of(subject).values():
-        people.setdefault(owner.person, Participant(owner.person))
+        people.setdefault(owner.person, Participant(owner.person, owner.subject))
     return list(people.values())
 
 
@@ -148,9 +150,25 @@ def remains(study: Study, withdrawal: Withdrawal) -> list[Path]:
         closed = path.suffix.lower() in CLOSED and path.is_relative_to(study.data)
         if closed or any(token in name for name in names for token in tokens):
             found.append(path)
-        elif path.name == manifest.NAME and files_in(path.parent / "data"):
+        elif _is_export(path) or (_is_analysis(path) and not _is_simulated(path)):
             found.append(path.parent)
     return found if withdrawal.shared_id else found + _transcript_folders(study, withdrawal.subject)
+
+
+def _is_export(path: Path) -> bool:
+    """Whether this is the manifest of an export that still has its data."""
+    return path.name == manifest.NAME and bool(files_in(path.parent / "data"))
+
+
+def _is_analysis(path: Path) -> bool:
+    """Whether this is the summary that `analyze` writes, and not a user's file of that name."""
+    with suppress(DataError):
+        return path.name == SUMMARY and bool(earlier_files(path.parent))
+    return False
+
+
+def _is_simulated(summary: Path) -> bool:
+    return bool(json.loads(summary.read_bytes()).get("simulated"))
 
 
 def _is_linked(path: Path, study: Study) -> bool:
@@ -207,10 +225,9 @@ def _analyses(study: Study) -> list[Path]:
     written = {folder / name for folder in folders for name in ("report.html", "scored.csv")}
     summaries = []
     for path in _under(folders):
-        if path.name == SUMMARY:
-            with suppress(DataError):
-                written |= {path.parent / name for name in earlier_files(path.parent)}
-                summaries += copies_of(path)
+        if _is_analysis(path):
+            written |= {path.parent / name for name in earlier_files(path.parent)}
+            summaries += copies_of(path)
     by_folder: dict[Path, list[str]] = {}
     for path in written:
         by_folder.setdefault(path.parent, []).append(path.name)

@@ -120,12 +120,14 @@ def withdraw(
     ] = None,
 ) -> Outcome:
     """Erase one person's data for good, and free their lists."""
+    from recallab.analysis.wording import counted
     from recallab.files.folders import files_in
     from recallab.withdrawal import erase, plan, remains
 
     withdrawal = plan(study, subject, person)
+    subject = withdrawal.subject
     who = f"{subject} ({'; '.join(map(str, withdrawal.people))})"
-    what = f"{len(withdrawal.files)} file(s) of {who}"
+    what = f"{counted(len(withdrawal.files), 'file')} of {who}"
     tested = [one.token for one in withdrawal.people if not one.pilot]
     if tested:
         what += ", their transcripts and review decisions, and every analysis and export"

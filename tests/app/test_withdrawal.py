@@ -169,3 +169,21 @@ def test_a_linked_room_is_seen_by_every_command(tmp_path, recallab):
     recallab("withdraw", "P2", "--yes")
     assert not path.exists()
     assert list(room.data.glob("*.withdrawn"))
+
+
+def test_an_id_in_other_letter_case_still_erases_all_that_is_filed_under_it(study, recallab):
+    person = read_header(attend(study, "P1")).person
+    write_atomic(study.review / "decisions.json", decisions(("P1", "theirs"), ("P2", "kept")))
+    write_atomic(study.transcripts / "P1" / "1.json", "{}")
+    recallab("withdraw", "p1", "--person", person, "--yes")
+    left = json.loads((study.review / "decisions.json").read_bytes())["responses"]
+    assert [one["text"] for one in left] == ["kept"]
+    assert not files(study.transcripts)
+
+
+def test_an_analysis_outside_results_is_named(study, recallab):
+    attend(study, "P1")
+    write_folder(Path("strict"), {"report.html": b"P1"}, {})
+    write_folder(Path("rehearsal"), {"report.html": b"sim001"}, {"simulated": True})
+    write_atomic(Path("mine/results.json"), "mine")
+    assert recallab("withdraw", "P1", "--yes")["remaining"] == ["strict"]
