@@ -1,5 +1,6 @@
 """A config written out for people to edit, commented from the schemas."""
 
+from collections.abc import Collection
 from typing import Any
 
 import yaml
@@ -7,7 +8,9 @@ from pydantic import BaseModel
 
 from recallab.config import Config
 from recallab.experiment.questions import EXAMPLE
-from recallab.study import CONFIG_FILE, QUESTIONS_FILE, TEXT_FILE
+from recallab.files import yaml_file
+from recallab.stimuli.designs import Setting
+from recallab.study import CONFIG_FILE, QUESTIONS_FILE, TEXT_FILE, Study
 
 HEADER = "# Override any key for one command with --set section.key=value.\n"
 
@@ -34,18 +37,29 @@ def config_file(config: Config) -> str:
     """`config.yaml`. Screen text and questions have files of their own."""
     parts = [HEADER + section(config.model_copy(update={"questions": {}}))]
     for name, value in config:
-        if isinstance(value, BaseModel) and name != "text" and (body := section(value, "  ")):
+        if not isinstance(value, BaseModel) or name == "text":
+            continue
+        # A key that was set stays even at today's default, since an older format has others.
+        if body := section(value, "  ", value.model_fields_set):
             parts.append(f"# {str(type(value).__doc__).splitlines()[0]}\n{name}:\n{body}")
     return "\n".join(parts)
 
 
-def section(values: BaseModel, indent: str = "") -> str:
-    """The keys that have a description, and any other that is not at its default."""
+def with_design(study: Study, design: Setting) -> str:
+    """A replacement for the study's `config.yaml`, with any text and questions that it holds."""
+    held = yaml_file.read(study.config_file) if study.config_file.exists() else {}
+    kept = (dump({name: held[name]}) for name in ("text", "questions") if held.get(name))
+    return "\n".join([config_file(study.config.model_copy(update={"design": design})), *kept])
+
+
+def section(values: BaseModel, indent: str = "", also: Collection[str] = ()) -> str:
+    """The keys that have a description, are not at their default, or are among `also`."""
     plain = values.model_dump(mode="json")
     lines = []
     for name, field in type(values).model_fields.items():
         value = getattr(values, name)
-        if isinstance(value, BaseModel) or not (field.description or value != field.default):
+        wanted = field.description or value != field.default or name in also
+        if isinstance(value, BaseModel) or not wanted:
             continue
         head, *rest = dump({name: plain[name]}).splitlines()
         comment = f"  # {field.description}" if field.description else ""

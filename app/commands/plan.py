@@ -68,15 +68,20 @@ def power(
     from recallab.analysis.report import style
     from recallab.analysis.report.power_figure import power_figure
 
-    pilot = None
-    if data:
-        dataset = loading.scored(study, data, studied, recalled, subject=subject, use="power")
-        kept = exclude(dataset, study.config.exclusions).kept
-        pilot = encode(kept.events, kept.lists)
     if rule and (data or people or alpha):
         raise StudyError(
             "--rule gives the people, so it does not go with DATA, --people or --alpha."
         )
+    pilot = None
+    if data:
+        dataset = loading.scored(study, data, studied, recalled, subject=subject, use="power")
+        kept = exclude(dataset, study.config.exclusions).kept
+        if kept.lists.empty:
+            raise StudyError(
+                f"Every list of {data} is excluded, so there is nobody to plan from. "
+                "`recallab analyze --blind` on these data shows by which rules."
+            )
+        pilot = encode(kept.events, kept.lists)
     scenario = scenarios.of_model(study, rule) if rule else scenarios.planned(study, people, pilot)
     folder, seed = out or study.results / "power", study.config.seed if seed is None else seed
     outputs.check_folder(study, folder)
@@ -167,7 +172,7 @@ def design(
     from recallab.analysis.data.write import write_table
     from recallab.analysis.planning.patterns import Constraints
     from recallab.analysis.planning.search import check, search
-    from recallab.config_text import config_file
+    from recallab.config_text import with_design
     from recallab.files.stored import write_atomic
 
     if shortest > longest:
@@ -195,7 +200,7 @@ def design(
         "config": written,
         "seed": seed,
     }
-    write_atomic(written, config_file(study.config.model_copy(update={"design": conditions})))
+    write_atomic(written, with_design(study, conditions))
     write_table(found.tried.assign(simulated=True), folder / "search.csv")
     _save(folder / "design.json", result)
     text = [

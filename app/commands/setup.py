@@ -35,6 +35,8 @@ def init(
     files = study_files(config)
     kept = [name for name in files if (folder / name).exists()]
     sections = {"text": TEXT_FILE, "questions": QUESTIONS_FILE}
+    for section in yaml_file.read(folder / CONFIG_FILE) if CONFIG_FILE in kept else ():
+        files.pop(sections.pop(section, ""), None)  # the config holds it
     for key in study.overrides:
         name = sections.get(key.partition(".")[0], CONFIG_FILE)
         if name in kept:
@@ -42,8 +44,6 @@ def init(
                 f"{folder / name} exists, and init never overwrites it. Set {key} in that file, "
                 "or start another folder."
             )
-    for section in yaml_file.read(folder / CONFIG_FILE) if CONFIG_FILE in kept else ():
-        files.pop(sections.get(section, ""), None)  # the config holds it
 
     before = set(folder.glob("*"))
     for name, text in files.items():
@@ -96,8 +96,8 @@ def lists(
     write_atomic(sheet, list_sheet(made))
     if store.kept:
         notices.append(
-            f"Set(s) {', '.join(map(str, store.kept))} keep the lists that they were run on, "
-            "which earlier settings made."
+            "Sets that have been run keep the lists that earlier settings made: "
+            f"{', '.join(map(str, store.kept))}."
         )
     if replace and session.rooms > 1:
         notices.append("Make the same change, and run this command, in every other room.")

@@ -6,7 +6,7 @@ import pytest
 
 from recallab import Study
 from recallab.config import Config
-from recallab.config_text import config_file
+from recallab.config_text import config_file, with_design
 
 ROOT = Path(__file__).parents[2]
 
@@ -98,3 +98,20 @@ def test_commands_import_only_what_they_use(tmp_path, words, unused):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
     assert not imported & unused
+
+
+def test_a_config_with_a_new_design_keeps_the_consent_and_questions_of_the_old(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text('text: {consent: "Ours.\\n\\nRef #7"}\nquestions: {age: {ask: Age}}\n', "utf-8")
+    path.write_text(with_design(Study(tmp_path), "paper"), "utf-8")
+    config = Study(tmp_path).config
+    assert (config.design, config.text.consent) == ("paper", "Ours.\n\nRef #7")
+    assert config.questions["age"].ask == "Age"
+
+
+def test_an_old_study_that_asks_for_todays_mechanisms_keeps_them_when_written_out(tmp_path):
+    todays = list(Config().model.mechanisms)
+    path = tmp_path / "config.yaml"
+    path.write_text(f"format: 1\nmodel: {{mechanisms: {todays}}}\n", "utf-8")
+    path.write_text(config_file(Study(tmp_path).config), "utf-8")
+    assert list(Study(tmp_path).config.model.mechanisms) == todays != []

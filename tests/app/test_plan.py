@@ -52,3 +52,11 @@ def test_impossible_requests_are_named(recallab):
     assert "--shortest" in recallab.error("design", "--shortest", 18)
     assert "constraints" in recallab.error("design", "--spacing", 16, "--workers", 1)
     assert "peers or lohnas" in recallab.error("power", "--people", "mice")
+
+
+def test_pilot_data_that_are_all_excluded_are_refused(recallab):
+    Path("pilot.csv").write_text(
+        "subject,list,trial_type,position,item,interrupted\n"
+        "1,1,study,1,cat,true\n1,1,study,2,dog,true\n1,1,recall,1,dog,true\n"
+    )
+    assert "excluded" in recallab.error("power", "pilot.csv", *SMALL, "--workers", 1)

@@ -61,6 +61,7 @@ def test_init_leaves_screen_text_in_a_config_that_holds_it(recallab):
     Path("config.yaml").write_text("text: {goodbye: Bye}\n", encoding="utf-8")
     recallab("init")
     assert Study().config.text.goodbye == "Bye"
+    assert "config.yaml exists" in recallab.error("init", "--set", "text.goodbye=Farewell")
 
 
 def test_the_sheet_shows_the_lists_that_people_get(recallab):
