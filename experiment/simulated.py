@@ -122,7 +122,9 @@ class SimulatedParticipant:
         question = next(q for q in self._settings.questions.values() if q.wording() == wording)
         if question.type == "text":
             return "simulated"
-        low, high = (1, len(question.choices)) if question.choices else question.range or (18, 30)
+        if question.choices:
+            return self._random.choice(list(question.typed_as()))
+        low, high = question.range or (18, 30)
         return f"{min(max(round(self._random.uniform(low, high)), low), high):.15g}"
 
     def _type_recall(

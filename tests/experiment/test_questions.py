@@ -10,7 +10,7 @@ from recallab.experiment.session import run_session
 from recallab.experiment.simulated import SimulatedParticipant
 from recallab.loading import load
 from recallab.roster import Roster
-from tests.lab_fixtures import analysed, events_of, study_of
+from tests.lab_fixtures import analysed, attend, events_of, study_of
 
 CONFIG = "design: paper\nsession: {lists: 1, practice: 0, sessions: 2}\n"
 QUESTIONS = """
@@ -55,6 +55,14 @@ def test_answers_are_checked_may_be_skipped_and_reach_the_session_table(asked):
     kinds = [one["kind"] for one in events_of(next(asked.data.glob("P2*.jsonl")), "screen")]
     assert kinds[:4] == ["consent", "question", "question", "instructions"]
     assert kinds[-2:] == ["question", "debriefing"]
+
+
+def test_a_simulated_participant_answers_a_scale_of_any_numbers_at_the_first_try(tmp_path):
+    scales = "".join(f"  q{n}: {{ask: Q{n}, choices: [2, 20, 200]}}\n" for n in range(12))
+    path = attend(study_of(tmp_path, f"{CONFIG}questions:\n{scales}"), "P1")
+    assert len(events_of(path, "screen", kind="question")) == 12
+    answers = {one["answer"] for one in events_of(path, "answer") if one["question"][0] == "q"}
+    assert len(answers) > 1 and answers <= {"2", "20", "200"}
 
 
 def test_the_methods_count_each_person_once_and_quote_no_free_text(asked):
