@@ -176,6 +176,12 @@ def _load(study: Study, table: Source, models: list[Model]) -> tuple[Dataset, Re
 
 
 def _study_list(words: Sequence[str]) -> StudyList:
+    # Any word is also a pattern, so ["cat", "dog"] would be two lists of three letters.
+    if isinstance(words, str) and words.isalpha() and words[1:].islower():
+        raise StudyError(
+            f"{words!r} is a word, where a list of words is due: write [[{words!r}, ...]]. "
+            f"If it is a pattern, write it with spaces: {' '.join(words)}."
+        )
     shown = patterns.parse(words) if isinstance(words, str) else tuple(map(str, words))
     if not shown:
         raise StudyError("Every list needs at least one word.")

@@ -86,11 +86,15 @@ def _resolve(study: Study, rule: str | Model, values: dict[str, Any]) -> Model:
         rule = rule()
     if not isinstance(rule, Model):
         raise StudyError(f"A model is a name such as 'td', or a recallab.Model; not {rule!r:.40}.")
-    own = {name: value for name, value in values.items() if name in rule.parameters}
-    for name, value in own.items():
-        if not isinstance(value, int | float):
-            raise StudyError(f"model.{name} must be a number; it is {value!r}.")
+    own = {name: _number(name, value) for name, value in values.items() if name in rule.parameters}
     return rule.at(own, hold=own)
+
+
+def _number(name: str, value: Any) -> float:
+    try:
+        return float(value)  # YAML reads 1e-3 as text
+    except (TypeError, ValueError):
+        raise StudyError(f"model.{name} must be a number; it is {value!r}.") from None
 
 
 def _built_in(study: Study, name: str) -> ContextModel:
@@ -181,7 +185,7 @@ def recall(
         people = draw(model, asked.subject.max() + 1, seed, alike)
     else:
         model = for_timings(model, asked)
-        people = _fitted(model, fit, encoded.lists["subject"].unique().tolist())
+        people = _fitted(model, fit, list(map(str, encoded.lists["subject"].unique())))
     if isinstance(model, ContextModel):
         assert asked.timing is not None
         limits = np.nan_to_num(asked.timing[:, 2], nan=study.config.timing.recall)

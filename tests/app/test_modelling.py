@@ -59,6 +59,20 @@ def test_simulate_takes_words_or_a_table(recallab):
     assert sorted(bare.query("trial_type == 'recall'")["item"]) == sorted(set(WORDS))
 
 
+def test_one_list_of_words_is_not_taken_for_patterns_of_letters(recallab):
+    with pytest.raises(StudyError, match="'cat' is a word"):
+        api.simulate(WORDS)
+    made = api.simulate(["ABCAB"], participants=1).query("trial_type == 'study'")
+    assert made["item"].tolist() == list("ABCAB")
+
+
+def test_estimates_reach_participants_whose_names_are_numbers(recallab):
+    lists = pd.DataFrame({"subject": 7, "list": 1, "item": WORDS})
+    fit = pd.DataFrame({"subject": ["group", "7"], "rule": "td", "stop_scale": [1, 0]})
+    made = api.simulate(lists, "td", estimates=fit).query("trial_type == 'recall'")
+    assert sorted(made["item"]) == sorted(set(WORDS))  # one who never stops recalls everything
+
+
 def test_simulated_people_follow_meaning(recallab):
     def to_synonym(model):
         made = api.simulate([["sofa", "river", "tiger", "cloud", "couch", "nail"]] * 20, model)
@@ -136,7 +150,7 @@ def test_folds_do_not_depend_on_names_or_order(recallab):
 
 
 def test_a_users_own_parameters_can_be_set(rival):
-    setting = "--rule", "rival.py", "--set", "model.forward=40"
+    setting = "--rule", "rival.py", "--set", "model.forward=4e1"
     rival("simulate", *setting, "--participants", 2, "--out", "a.csv")
     found = rival("fit", "a.csv", *setting, "--pooled", "--starts", 1)
     assert found["fixed"] == {"forward": 40}
