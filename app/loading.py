@@ -1,5 +1,6 @@
 """The data that a command works on: read, with transcripts, and scored."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -57,3 +58,10 @@ def score_in(study: Study, dataset: Dataset, exact: bool = False, rescore: bool 
     config = study.config
     decisions = read_decisions(*review_folders(dataset.origin, study.review))
     return score(dataset, config.scoring, decisions, exact, config.stimuli.language, rescore)
+
+
+def review_command(data: str | Path | None, **columns: str | None) -> str:
+    """The command that reviews the same data. Double quotes work in every system's shell."""
+    words = ["recallab", "review", *([] if data is None else [str(data)])]
+    words += [word for name, title in columns.items() if title for word in (f"--{name}", title)]
+    return " ".join(word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"' for word in words)

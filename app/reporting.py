@@ -1,8 +1,5 @@
 """A report on some data, with all that the study folder adds: config, reviews, pool and plan."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,12 +18,12 @@ from recallab.analysis.report.results import AnalysisSettings, Request, analyse
 from recallab.analysis.scoring.decisions import review_folders
 from recallab.files.errors import FileError
 from recallab.files.stored import digest
-from recallab.list_store import study_pool
 from recallab.looks import PlannedStudy, origin_of, planned_study
 from recallab.method import method
 from recallab.model.interface import Model
 from recallab.stimuli.errors import StimulusError
 from recallab.study import Study
+from recallab.study_lists import study_pool
 
 Data: TypeAlias = pd.DataFrame | str | Path | None
 
@@ -77,9 +74,7 @@ def report_on(
 def _how_to_review(study: Study, data: Data, columns: dict[str, str | None]) -> str:
     if isinstance(data, pd.DataFrame):
         return "Save the table as a file, and give that to `recallab review`."
-    words = ["recallab", "review", *([] if data is None else [str(data)])]
-    words += [word for name, title in columns.items() if title for word in (f"--{name}", title)]
-    command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    command = loading.review_command(data, **columns)
     here = data is not None or study.folder.resolve() == Path.cwd()
     return f"Run `{command}`" + ("." if here else " in the study's folder.")
 

@@ -1,6 +1,5 @@
 """`recallab score`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 from recallab import outputs
 from recallab.commands.command import command
 from recallab.commands.options import Data, Recalled, Studied, Subject
-from recallab.commands.review import review as review  # its documented home
+from recallab.commands.review import review as review  # docs/api.md lists it in this module
 from recallab.study import Study
 from recallab.terminal import Outcome, table
 
@@ -59,7 +58,7 @@ def score(
     lines = [f"Scored {counted(len(dataset.lists), 'list')} of {people}.", ""]
     lines += [table(["Outcome", "Responses"], outcomes.items()), "", *dataset.notices]
     if doubtful:
-        again = _review_command(data, studied=studied, recalled=recalled, subject=subject)
+        again = loading.review_command(data, studied=studied, recalled=recalled, subject=subject)
         lines.append(f"Doubtful responses: {doubtful:,}. Settle them with `{again}`.")
     lines.append(f"Wrote {out}" + (" (simulated data)." if dataset.simulated else "."))
     if ann is not None:
@@ -76,10 +75,3 @@ def score(
         "notices": dataset.notices,
     }
     return Outcome(summary, "\n".join(lines))
-
-
-def _review_command(data: Path | None, **options: str | None) -> str:
-    """The command that reviews the same data. Double quotes work in every system's shell."""
-    words = ["recallab", "review", *([str(data)] if isinstance(data, str | Path) else [])]
-    words += [word for name, title in options.items() if title for word in (f"--{name}", title)]
-    return " ".join(word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"' for word in words)

@@ -31,6 +31,7 @@ def transcribe(
     from recallab.analysis.scoring.speech.folder import read_recordings, recall_table
     from recallab.analysis.scoring.speech.transcriber import Transcriber, is_done, jobs
     from recallab.analysis.scoring.speech.transcripts import attach, transcripts_folder
+    from recallab.loading import review_command
 
     model, language = study.config.speech.model, study.config.stimuli.language
     if out is not None:
@@ -62,11 +63,10 @@ def transcribe(
         write_table(recall_table(whole), out)
     problems = whole.notices[len(dataset.notices) :]
     words = len(whole.events) - len(dataset.events)
-    table = "" if out is None else f" {out}"
     lines = [
         f"Recordings: {len(work)} ({len(waiting)} new). Words: {words}.",
         *whole.notices,
-        f"Listen to the doubtful words with `recallab review{table}`.",
+        f"Listen to the doubtful words with `{review_command(out or folder)}`.",
     ]
     summary = {"recordings": len(work), "transcribed": len(waiting), "words": words}
     faults = {"problems": problems, "notices": dataset.notices}
