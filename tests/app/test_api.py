@@ -123,5 +123,5 @@ def test_the_notebook_runs_and_shows_its_results(tmp_path):
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     shown = [output.data for cell in cells for output in cell.outputs if "data" in output]
-    assert sum("image/png" in one for one in shown) == 2
+    assert sum("image/png" in one for one in shown) == 3
     assert "Verdict: td" in shown[-1]["text/html"]
