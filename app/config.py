@@ -140,7 +140,7 @@ def load(
 ) -> Config:
     """The defaults, under the files, under `overrides` such as {"timing.word": 2}.
 
-    `sections` are those that have a file of their own.
+    `sections` are the parts of the config that have a file of their own, such as text.yaml.
     The defaults are those of the file's format or, if it gives none, of `began_with()`.
     """
     for path in (config_file, *sections.values()):

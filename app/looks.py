@@ -14,7 +14,7 @@ from recallab.terminal import say
 
 #: These give out responses or general parameters, and no result, so they spend no error rate.
 NO_RESULT = ("read", "score", "power")
-#: The key, in a DataFrame's `attrs`, of the place from which a preregistered study's was read.
+#: The key in a DataFrame's `attrs` that says where a preregistered study's data were read from.
 READ_FROM = "recallab_read_from"
 
 

@@ -72,9 +72,10 @@ def _flags(header: Header, summary: dict[str, Any], rules: Exclusions) -> list[s
     typed = config["session"]["recall"] == "typed"
     settings, planned = SessionSettings.stored(config), header.numbered_lists()
     with_sums = sum(bool(settings.of_list(planned[n]).timing.distractor) for n in summary["clean"])
+    interrupted = len(summary["interrupted"])
     flags = {
         "simulated": header.simulated,
-        f"{len(summary['interrupted'])} list(s) interrupted": summary["interrupted"],
+        f"{interrupted} {'list' if interrupted == 1 else 'lists'} interrupted": interrupted,
         "took notes": summary["answers"].get("took_notes"),
         "noticed a pattern": summary["answers"].get("noticed_pattern"),
         f"{right:.0%} of sums right": (

@@ -107,7 +107,7 @@ class Roster:
             slot=None,
             pilot=True,
             config=self.study.config.model_dump(mode="json"),
-            lists=(*practice[:1], *_sample(lists[len(practice) :])),
+            lists=(*practice[:1], *_pilot_lists(lists[len(practice) :])),
         )
         return Booking(header)
 
@@ -190,7 +190,7 @@ class Roster:
         return (slot for slot in slots if slot not in taken)
 
 
-def _sample(lists: list[StudyList]) -> list[StudyList]:
+def _pilot_lists(lists: list[StudyList]) -> list[StudyList]:
     """The first few lists, and the first of each other timing or task."""
     firsts = {one.treatment: at for at, one in reversed(list(enumerate(lists)))}
     return [one for at, one in enumerate(lists) if at < PILOT_LISTS or at in firsts.values()]

@@ -178,8 +178,8 @@ class StudyLists:
                 sessions = maker.sheet.shape().get("sessions", config.session.sessions)
                 if sessions != config.session.sessions:
                     raise StudyError(
-                        f"groups.{name}.design has {sessions} session(s), and session.sessions is "
-                        f"{config.session.sessions}. Make them the same."
+                        f"groups.{name}.design ends with session {sessions}, and session.sessions "
+                        f"is {config.session.sessions}. Make them the same."
                     )
         if self.participants and self.own:
             raise StudyError(

@@ -117,7 +117,7 @@ def survey(source: Path | Sequence[Path]) -> Archive:
         (archive.pilots if key[0] else archive.sessions).append(_fullest(copies[key], archive))
     if archive.duplicates:
         (copy, original), *others = archive.duplicates.items()
-        more = f" So do {len(others):,} more duplicate(s)." * bool(others)
+        more = f" Other duplicates: {len(others):,}." * bool(others)
         archive.notices.append(f"{copy} is a duplicate of {original}, and counts once.{more}")
     _look_in_zips(files, archive)
     _compare_people(archive)
@@ -202,7 +202,7 @@ def _compare_people(archive: Archive) -> None:
         by_slot[header.slot][header.person] = header.subject
     shared = [list(one.values()) for one in by_slot.values() if len(set(one.values())) > 1]
     if shared:
-        more = f", and so were {len(shared) - 1} more group(s) of people" * (len(shared) > 1)
+        more = f", and {len(shared):,} sets in all were shared" * (len(shared) > 1)
         archive.notices.append(
             f"{' and '.join(shared[0])} were given the same lists{more}. All count. To balance the "
             "lists better, give each computer its own session.room."

@@ -172,7 +172,10 @@ class Text(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
 
 
 def true_of(lists: Sequence[StudyList], text: Text) -> Text:
-    """Without what the sample says about repeats that these lists lack. A lab's words stay."""
+    """The text, without the sample wording about repeats if these lists have none.
+
+    Wording that the lab has edited is never changed.
+    """
     # A filler that recallab made comes from a design with repeats, even if this session has none.
     made = [one for one in lists if one.condition == FILLER and one.roles[0] == "f1"]
     repeating = made + [one for one in lists if len(set(one.words)) < len(one.words)]

@@ -70,8 +70,8 @@ class ListMaker:
         used = frozenset(self._index[word] for word in spent if word in self._index)
         needed = len(used) + sum(len(set(trial.roles)) for plan in plans for trial in plan)
         numbers = (
-            f"One participant needs {needed:,} different words, for {sessions} session(s) of "
-            f"{self.lists} lists and {self.practice} for practice, and the pool has "
+            f"One participant needs {needed:,} different words, for {sessions * self.lists:,} "
+            f"lists and {sessions * self.practice} for practice, and the pool has "
             f"{len(self.pool.words):,}"
         )
         mend = "Use a larger pool (stimuli.pool), or lower session.lists or session.sessions."

@@ -54,7 +54,8 @@ def read_pool_file(
 
     kept = [entries[key] for key in sorted(entries)]
     notices = [
-        f"Left out {len(found):,} row(s) of {path.name} whose entry {problem} ({found[0]})."
+        f"Left out {len(found):,} {'row' if len(found) == 1 else 'rows'} of {path.name} whose "
+        f"entry {problem} ({found[0]})."
         for problem, found in left_out.items()
     ]
     vectors = np.array([vector for _, vector in kept]) if dimensions else None

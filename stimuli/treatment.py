@@ -49,7 +49,10 @@ Gap = Annotated[
 
 
 class Sparse:
-    """Stored without the keys that are None, so a study that uses none of them keeps its files."""
+    """Stored without the keys that are None, so that a new optional key changes no stored file.
+
+    `cue` is the exception: released files hold it even where it is None.
+    """
 
     @model_serializer(mode="wrap")
     def _without_none(self, stored: SerializerFunctionWrapHandler) -> Any:

@@ -15,8 +15,8 @@ from recallab.study import Study
 from recallab.terminal import Outcome
 
 Options = ParamSpec("Options")
-#: These make their folder.
-FOUNDERS = ("init", "demo")
+#: The commands that need no study folder, because they make one.
+MAKE_A_STUDY = ("init", "demo")
 
 
 def command(function: Callable[Options, Outcome]) -> Callable[Options, Outcome]:
@@ -29,7 +29,7 @@ def command(function: Callable[Options, Outcome]) -> Callable[Options, Outcome]:
         study = given.arguments["study"]
         if not isinstance(study, Study):
             raise StudyError(f"The first argument is a Study, such as Study({study!r}).")
-        if function.__name__ not in FOUNDERS:
+        if function.__name__ not in MAKE_A_STUDY:
             _check_study(study)
         for name, value in given.arguments.items():
             if name != "study" and value is not None:
@@ -82,7 +82,7 @@ def _option(parameter: inspect.Parameter, value: Any) -> Any:
             )
         return Path(value).expanduser()
     if kind is str:
-        return (option.parser or str)(str(value))
+        return str(value)
     if get_origin(kind) is list:
         values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         if (each := get_args(kind)[0]) is str:

@@ -57,6 +57,7 @@ def prereg(
         save_plan,
     )
     from recallab.analysis.planning.spending import nominal_levels
+    from recallab.analysis.wording import counted
     from recallab.experiment.archive import survey
     from recallab.files.stored import write_atomic
     from recallab.list_store import ListStore
@@ -117,7 +118,9 @@ def prereg(
         f"Fill in the parts of {drafted} that are marked TO COMPLETE, and register both files.",
     ]
     if tested := plan.history[-1].tested:
-        lines.append(f"Note: {tested:,} participant(s) had been tested, which the report will say.")
+        lines.append(
+            f"Note: {counted(tested, 'participant')} had been tested. The report will say so."
+        )
     if plan.has_former_rule:
         lines[1] = (
             f"It was frozen with recallab {plan.software}, and the verdict's rule has changed "

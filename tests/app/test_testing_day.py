@@ -201,7 +201,7 @@ def test_status_says_who_is_done_interrupted_or_flagged(study, recallab):
     status = recallab("status", "--set", "exclusions.min_problems_judged=5")
     assert [(one["state"], one["lists"], one["flags"]) for one in status["sessions"]] == [
         ("done", 4, []),
-        ("interrupted", 1, ["1 list(s) interrupted"]),
+        ("interrupted", 1, ["1 list interrupted"]),
         ("done", 4, ["took notes", "0% of sums right"]),
     ]
     assert f"{damaged.name}, line 10," in status["problems"][0]

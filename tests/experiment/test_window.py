@@ -107,7 +107,7 @@ def test_rollover_held_keys_layouts_and_the_experimenters_keys(window, recallab,
     assert "Start P1 again" in driver.output()
     (session,) = recallab("status")["sessions"]
     assert (session["state"], session["notes"]) == ("interrupted", ["Door slammed, twice"])
-    assert session["flags"][0] == "1 list(s) interrupted"
+    assert session["flags"][0] == "1 list interrupted"
 
 
 @pytest.mark.slow
