@@ -8,7 +8,8 @@ from recallab.model.parameters import MECHANISMS
 LIMITS = (
     "The verdict cannot exclude a TD effect below the smallest of interest, or another mechanism "
     "that imitates both of TD's terms. Simple unlearning of a repeated word's associations is one, "
-    "and has a secondary test."
+    "and has a secondary test. The verdict's error rates were measured by simulation for the "
+    "design “decisive”, and can be higher with other lists."
 )
 
 

@@ -111,6 +111,7 @@ def test_a_model_that_misfits_gives_no_verdict(simulated):
 def test_recall_in_random_order_supports_nothing(simulated):
     for seed in range(6):
         assert judge(simulated(seed=seed, mechanisms=[], sensitivity=0)).ground == Ground.NO_CONTEXT
+    assert judge(simulated(100, mechanisms=[], sensitivity=0)).ground == Ground.NO_CONTEXT
 
 
 def test_the_config_s_model_cannot_change_the_verdict(simulated):
