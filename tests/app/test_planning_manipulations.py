@@ -67,7 +67,6 @@ def test_a_plan_holds_a_sheet_and_claims_no_hypothesis_that_it_cannot_test(tmp_p
     (tmp_path / "own.csv").write_text(SHEET.replace("ash", "yew"), "utf-8")
     assert "has lost ash and has gained yew" in recallab.error("prereg")
     attend(study, "P1")
-    assert [text[-25:] for text in departed(study)] == [
-        "t is not the planned one.",
-        "anned sheet, such as yew.",
-    ]
+    sheet, words = departed(study)
+    assert sheet.endswith("is not the planned one.")
+    assert words == "The planned sheet lacks 1 studied word, such as yew."
