@@ -87,6 +87,11 @@ def check_plausible(dataset: Dataset, options: ReadOptions) -> None:
             f"A typical response's time is {times.median():g}, but time is in seconds from the "
             "start of recall. Name the column time_ms if it is in milliseconds, or else rename it."
         )
+    if (highest := dataset.lists["distractor_accuracy"].max()) > 1:
+        raise DataError(
+            f"distractor_accuracy reaches {highest:g}, but it is the share of sums that were "
+            "right, from 0 to 1. Divide percentages by 100, or rename the column."
+        )
     if not recall.any():
         options.note("The data hold no responses.")
     elif "outcome" not in events:

@@ -147,6 +147,17 @@ def numbers(column: pd.Series) -> NDArray[np.float64]:
     return _read(column, _number, float, f"a number or empty{OR_RENAME}")
 
 
+def _number_list(value: str) -> str:
+    found = (_number(part.strip()) for part in value.split(";"))
+    return ";".join(str(number) for number in found if math.isfinite(number))
+
+
+def number_lists(column: pd.Series) -> Any:
+    """Cells such as `1,5; 2`, as text that `float` reads once it is split at each semicolon."""
+    cells = _read(column, _number_list, object, f"numbers parted by ; or empty{OR_RENAME}")
+    return pd.Categorical(cells)
+
+
 def flags(column: pd.Series) -> NDArray[np.bool_]:
     """Yes or no, where empty means no."""
     if column.dtype == bool:

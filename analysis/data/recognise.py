@@ -71,6 +71,8 @@ def _recall_table(
         options.note(f"The column {titles['subject']} was read as the subject.")
     if "time_ms" in frame and "time" not in frame:
         frame["time"] = _seconds(frame.pop("time_ms").rename(titles["time_ms"]))
+    if "vocalisations" in frame:
+        frame["vocalisations"] = columns.number_lists(frame["vocalisations"])
     if "recording" in frame:
         codes, files = columns.distinct(frame["recording"])
         paths = [str((path.parent / file).resolve()) if file else "" for file in files]

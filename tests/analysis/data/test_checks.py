@@ -224,3 +224,16 @@ def test_milliseconds_with_a_mark_between_thousands(mark):
         read(said.assign(rt_ms=times))
     exact = [""] * 5 + [f"950{mark}125", f"2345{mark}500", "12000"]
     assert read(said.assign(rt_ms=exact)).events["time"][5:].tolist() == [0.950125, 2.3455, 12]
+
+
+def test_distractor_accuracy_in_percent():
+    with pytest.raises(DataError, match="distractor_accuracy reaches 45, but"):
+        read(table(in_turn("otter")).assign(distractor_accuracy=45))
+
+
+def test_vocalisations_as_r_and_spreadsheets_write_them():
+    two = table(in_turn("otter"), in_turn("lamp"))
+    found = read(two.assign(vocalisations=two["list"].map({1: "NA", 2: "1,5; 2.25"})))
+    assert found.lists["vocalisations"].tolist() == ["", "1.5;2.25"]
+    with pytest.raises(DataError, match="row 1: vocalisations is 'cough'"):
+        read(two.assign(vocalisations="cough"))
