@@ -75,10 +75,10 @@ class Recogniser:
             words = words or [Written(UNWRITTEN * is_surely_speech(audio, span), "", 0, 0)]
             frames = onsets(level, span, [span.start + word.frame for word in words])
             pauses = [0] * (len(words) - 1) + [(following.start - span.end) / FRAMES]
-            seconds = (span.end - span.start) / FRAMES
+            lengths = (np.diff([*frames, span.end]) / FRAMES).tolist()
             heard += [
                 Heard(word.text, word.mark, pause, seconds, frame / FRAMES, word.confidence)
-                for word, frame, pause in zip(words, frames, pauses, strict=True)
+                for word, frame, pause, seconds in zip(words, frames, pauses, lengths, strict=True)
             ]
         return transcript_words(heard, self._language)
 

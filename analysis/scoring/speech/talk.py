@@ -35,13 +35,13 @@ ASIDES = {
         r"|(let me|lemme) (see|think)|let's see|what else|there was|was it"
         r"|oh (my god|god|boy|man|dear|well)|and|or|then|the|a|an|also|maybe|yeah|sorry"
         r"|(all )?right|well|great|perfect|whoa|yikes|[gj]eez|jesus( christ)?|darn|damn|dang|shoot"
-        r"|shit|crap|fuck|hem|hum|aye|(cough|sigh|laugh|sniff)(s|ing)|laughter|clears throat"
+        r"|shit|crap|fuck|hem|hum|[ae]ye|(cough|sigh|laugh|sniff)(s|ing)|laughter|clears throat"
     ),
     "es": r"eso es todo|no (sé|recuerdo|me acuerdo)( más)?|a ver|creo que|y|el|la|em+|pues|este",
     "fr": r"c'est tout|je (ne )?sais (pas|plus)|et|le|la|euh+|heu+|alors",
     "de": r"das war's|ich weiß nicht( mehr)?|und|der|die|das|äh+m*|also",
 }
-#: Words of grammar and of conversation that are no nouns. Contractions count too.
+#: Words of grammar, of conversation and of comment that are no nouns. Contractions count too.
 SMALL_ENGLISH_WORDS = """
     i me my mine myself you your yours he him his she her it its we us our they them their
     this that these those there here what which who whose when where why how
@@ -58,6 +58,11 @@ SMALL_ENGLISH_WORDS = """
     try trying need want wait let give gave make made put seen hear heard guess
     please thank thanks hello hi hey bye goodbye excuse good fine sure ready gosh wow oops nah
     next last dr mr mrs ms
+    nice lovely wonderful excellent brilliant amazing better best correct easy interesting
+    bad worse worst wrong hard harder tough difficult tricky impossible terrible awful horrible
+    ridiculous stupid silly weird strange funny crazy boring tired nervous confused finished
+    honestly seriously definitely exactly obviously literally basically totally completely
+    absolutely certainly apparently hopefully unfortunately finally nearly hardly barely
 """
 #: No English sentence ends on these. A title's full stop ends none either.
 UNFINISHED = r"the|an?|my|your|our|their|of|to|with|from"
@@ -77,7 +82,7 @@ class Heard(NamedTuple):
     mark: str = ""
     #: The seconds of quiet after it.
     pause: float = 0
-    #: The length of the utterance that holds it.
+    #: How long it lasts.
     seconds: float = 0.5
     time: float = 0
     confidence: float = 1
@@ -120,7 +125,8 @@ def kinds(words: Sequence[Heard], language: str) -> list[Kind]:
 
 def _is_cut_short(word: Heard, after: Heard) -> bool:
     """Whether its sound is as brief as a false start of the word after it would be."""
-    return word.pause < RESTART and word.seconds < min(BRIEF, BRIEF_SHARE * after.seconds)
+    brief = word.seconds < BRIEF or word.text == after.text
+    return 0 < word.pause < RESTART and brief and word.seconds < BRIEF_SHARE * after.seconds
 
 
 def _split(words: Sequence[Heard], ends: Callable[[Heard], object]) -> list[Sequence[Heard]]:

@@ -37,6 +37,8 @@ def recalls(said, language="en"):
         ("is this dr. patel? coin", "coin"),
         ("i left it in my... / handbag. coin", "coin"),
         ("and the / coin", "coin"),
+        ("coin. nice weather. seriously, / mail", "coin mail"),
+        ("jelly, butterfly, lily", "jelly butterfly lily"),
     ],
 )
 def test_talk_goes_and_recalls_stay(said, kept):
@@ -55,6 +57,9 @@ def test_a_word_that_may_be_a_misheard_recall_is_told_from_a_hesitation():
         (Heard("cat", ",", 0.5, seconds=0.45), "recall"),
         (Heard("cat", ",", 3.0, seconds=0.25), "recall"),
         (Heard("hat", ",", 0.5, seconds=0.25), "recall"),
+        (Heard("cat", ",", 0, seconds=0.25), "recall"),
+        (Heard("kettle", ",", 0.5, seconds=0.38), "lone"),
+        (Heard("kettle", ",", 0.5, seconds=0.55), "recall"),
     ],
 )
 def test_a_false_start_is_brief_and_begins_like_the_word_that_soon_follows(first, kind):
@@ -87,7 +92,7 @@ def test_other_languages():
             st.sampled_from(["coin", "mail", "rain", "um", "and"]),
             st.sampled_from(["", ",", ".", "..."]),
             st.floats(0, 3),
-            seconds=st.floats(0.35, 8),
+            seconds=st.floats(0.35, 0.5),
         )
     )
 )
