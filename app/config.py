@@ -178,6 +178,9 @@ def _refuse_if_disguised(path: Path) -> None:
                 raise StudyError(absence(other))
             if other.name == f"{path.name}.txt":
                 raise StudyError(f"{other} was saved as a text file. Rename it {path.name}.")
+        for other in path.parent.glob("*"):
+            if other.name.lower() == path.name:
+                raise StudyError(f"{other} is not read under that name. Rename it {path.name}.")
 
 
 def _place(values: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:

@@ -14,7 +14,6 @@ from recallab.stimuli.lists import ListSet
 from recallab.stimuli.recipe import Recipe, changes
 from recallab.study import MADE_FROM, Study
 from recallab.study_lists import StudyLists
-from recallab.study_lists import study_pool as study_pool
 
 FORMAT = 1
 SHEET = "all_lists.csv"

@@ -86,6 +86,7 @@ def fit(
     seed: int | None = None,
     workers: int | None = None,
     settings: Settings = None,
+    draws: int | None = None,
 ) -> pd.DataFrame:
     """Estimate a model's parameters for each participant, or for all together.
 
@@ -101,6 +102,7 @@ def fit(
         seed: The default is the config's.
         workers: Cores to use. The default is all, and the result is the same.
         settings: Config keys to override, as `--set` does: {"timing.distractor": 0}.
+        draws: How many a hierarchical fit keeps. Raise it if the group's `converged` is false.
 
     Returns:
         A row for each participant, or one if pooled, with `log_likelihood`, a column for each
@@ -111,7 +113,7 @@ def fit(
     found = people.model(study, model)
     dataset, recalls, trials = _load(study, table, [found])
     how = pooled, hierarchical, starts, _seed(study, seed), workers
-    frame = fits.fit_people(recalls, trials, found, *how).frame()
+    frame = fits.fit_people(recalls, trials, found, *how, draws=draws).frame()
     return frame.assign(rule=found.name, simulated=dataset.simulated)
 
 

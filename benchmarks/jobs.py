@@ -16,6 +16,6 @@ if __name__ == "__main__":
             command = [sys.executable, "-m", "recallab", "power", "--json", "--workers", workers]
             results[workers] = subprocess.check_output(command, cwd=folder)
             seconds[workers] = time.perf_counter() - start
-        print(f"{workers} worker(s): {seconds[workers]:.1f} s")
+        print(f"--workers {workers}: {seconds[workers]:.1f} s")
     same = results["1"] == results["2"]
     print(f"Speed-up {seconds['1'] / seconds['2']:.2f}; same results: {same}")

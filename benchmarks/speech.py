@@ -24,8 +24,8 @@ from recallab.analysis.scoring.speech.config import Speech
 from recallab.analysis.scoring.speech.models import locate
 from recallab.analysis.scoring.speech.recogniser import Recogniser
 from recallab.analysis.scoring.speech.transcripts import recall_rows
-from recallab.list_store import study_pool
 from recallab.study import Study
+from recallab.study_lists import study_pool
 
 SYNTHETIC = yaml.safe_load(Path(__file__).with_name("speech_sets.yaml").read_bytes())
 LIST_LENGTH, INTRUSIONS, HUMAN_LISTS = 16, 0.15, 6

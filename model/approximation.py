@@ -22,10 +22,6 @@ def _times(matrices: Floats, vectors: Floats) -> Floats:
     return np.asarray((matrices @ vectors[..., None])[..., 0])
 
 
-def _transposed(matrices: Floats) -> Floats:
-    return matrices.swapaxes(-1, -2)
-
-
 class Curves(NamedTuple):
     """For each person, a point and the log-likelihood's slope and information there."""
 
@@ -49,8 +45,8 @@ class Approximation:
         (n, size), self.precision = curves.points.shape, precision
         shifts = curves.slopes + _times(curves.information, curves.points)
         self._people_root = np.linalg.cholesky(curves.information + precision)
-        self._people_scale = _transposed(np.linalg.inv(self._people_root))
-        within = self._people_scale @ _transposed(self._people_scale)
+        self._people_scale = np.linalg.inv(self._people_root).mT
+        within = self._people_scale @ self._people_scale.mT
         # A person's mean is their own part, and a share of the centre.
         self._own, self._share = _times(within, shifts), within @ precision
         evidence = curves.information @ self._share
@@ -73,7 +69,7 @@ class Approximation:
         apart, reliability = self._means(self._centre) - self._centre, np.eye(size) - self._share
         slope = (apart @ precision * apart).sum(axis=0) - reliability.sum(axis=0).diagonal()
         slope += 1 - (SPREAD_DF + size) / SPREAD_PRIOR**2 / rates
-        each = reliability * _transposed(reliability)
+        each = reliability * reliability.mT
         each += evidence * (reliability @ np.linalg.inv(precision))
         information = each.sum(axis=0) + 1.5 * np.eye(size)
         self._spread_root = np.linalg.cholesky(information)
@@ -84,7 +80,7 @@ class Approximation:
 
     def scores(self, centre: Floats, people: Floats) -> Floats:
         """[person + 1, parameter] standard scores, with the centre's last."""
-        own = _times(_transposed(self._people_root), people - self._means(centre))
+        own = _times(self._people_root.mT, people - self._means(centre))
         return np.vstack([own, (centre - self._centre) @ self._centre_root])
 
     def values(self, scores: Floats) -> tuple[Floats, Floats]:

@@ -49,7 +49,8 @@ def describe(config: Inference, mechanisms: Iterable[str] = RIVALS) -> str:
         "significantly above zero. Hebbian learning was concluded if the error-driven term was "
         f"significantly below {MARGIN:.0%} of that effect, unless it was both significantly above "
         f"zero and estimated at over {NEGLIGIBLE:.0%}. Neither was concluded if the model clearly "
-        f"misfitted a checked rate. {LIMITS}"
+        "misfitted a checked rate, or if temporal context improved the log-likelihood by less than "
+        f"the number of parameters. {LIMITS}"
     )
 
 

@@ -45,7 +45,8 @@ def temporal_clustering(
     recalls = select(table, by, item_query, test_key, test)
 
     def distances(rows: Ints, sources: Ints) -> Floats:
-        return _smallest_lags(recalls.patterns, recalls.pattern[rows], sources, recalls.n_items)
+        patterns = recalls.patterns, recalls.pattern[rows]
+        return np.asarray(_smallest_lags(*patterns, sources, recalls.n_items))
 
     return _clustering(recalls, distances)
 
@@ -97,7 +98,7 @@ def semantic_clustering(
         words = row_of[recalls.items[rows, sources]]
         others = row_of[recalls.items[rows, : recalls.n_items]]
         if every is not None:
-            return every[words[:, None], others]
+            return np.asarray(every[words[:, None], others])
         return np.array([apart(unit[a], unit[b]) for a, b in zip(words, others, strict=True)])
 
     return _clustering(recalls, distances)
@@ -109,8 +110,9 @@ def _clustering(recalls: Recalls, distances: Callable[[Ints, Ints], Floats]) -> 
     ranks = np.empty(len(rows))
     recalled = recalls.outputs, recalls.output_position, allowed_or_empty(recalls)
     for start in range(0, len(rows), size := _BLOCK // recalls.n_items):
-        row, step, rank = (one[start : start + size] for one in (rows, steps, ranks))
-        _rank(distances(row, recalls.outputs[row, step]), row, step, *recalled, rank)
+        part = slice(start, start + size)
+        row, step = rows[part], steps[part]
+        _rank(distances(row, recalls.outputs[row, step]), row, step, *recalled, ranks[part])
     ranked = ~np.isnan(ranks)
     total = totals(recalls, ranks[ranked], rows[ranked])
     count = totals(recalls, ranked, rows).astype(np.int64)

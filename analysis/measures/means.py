@@ -51,7 +51,7 @@ def means(measure: str, tables: Mapping[str, pd.DataFrame] | pd.DataFrame) -> pd
     by = dict.fromkeys(name for table in tables.values() for name in declared.split_by(table))
     keys = [*by, *declared.within]
     parts = {source: (table, declared.value) for source, table in tables.items()}
-    if "control" in tables.get("observed", ()):
+    if "control" in tables.get("observed", ()) and "control" not in by:
         parts.setdefault("control", (tables["observed"], "control"))
     every = pd.concat(
         [table.reindex(columns=keys).assign(_value=table[value]) for table, value in parts.values()]

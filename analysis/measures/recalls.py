@@ -161,7 +161,7 @@ def numbered(columns: Iterable[Any]) -> Ints:
     order = np.lexsort(codes[::-1])
     number = np.empty_like(order)
     number[order] = np.cumsum(reduce(or_, (changes(one[order]) for one in codes)))
-    return number - 1 if (np.diff(order) == 1).all() else pd.factorize(number)[0]
+    return np.asarray(number - 1 if (np.diff(order) == 1).all() else pd.factorize(number)[0])
 
 
 def _codes(values: Any) -> Ints:
@@ -175,7 +175,7 @@ def _kinds(column: pd.Series) -> Ints:
     kinds = [TRIAL_TYPES.index(x) if x in TRIAL_TYPES else -1 for x in labels.tolist()]
     if min([codes.min(initial=0), *kinds]) < 0:
         raise DataError("trial_type must be study, cue or recall on every row.")
-    return np.array(kinds, np.int8).take(codes)
+    return np.asarray(np.array(kinds, np.int8).take(codes))
 
 
 def _in_order(key: list[Ints], kind: Ints, position: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -9,13 +9,11 @@ import pandas as pd
 from recallab.analysis.data.dataset import Dataset
 from recallab.analysis.data.journals import MET_IN_SESSION, NAMED
 from recallab.analysis.measures.recalls import encode
-from recallab.analysis.planning.prereg_plan import Plan, differences, load_plan, stamp
+from recallab.analysis.planning.prereg_plan import Plan, differences, stamp
 from recallab.analysis.wording import counted
 from recallab.stimuli.letters import fold
 from recallab.stimuli.patterns import number, parse
 from recallab.stimuli.recipe import designs
-
-__all__ = ["Plan", "departures", "load_plan"]
 
 
 def departures(plan: Plan, config: dict[str, Any], dataset: Dataset) -> list[str]:

@@ -34,7 +34,12 @@ def test_numbers_and_comments_are_read_as_meant(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [(".config.yaml.icloud", "iCloud"), ("text.yaml.txt", "Rename it")]
+    ("name", "message"),
+    [
+        (".config.yaml.icloud", "iCloud"),
+        ("text.yaml.txt", "Rename it"),
+        ("Config.YAML", "Rename it"),
+    ],
 )
 def test_a_config_under_another_name_is_not_passed_over(recallab, name, message):
     Path(name).touch()

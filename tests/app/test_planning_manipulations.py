@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from recallab import scenarios
-from recallab.analysis.planning.prereg import departures, load_plan
+from recallab.analysis.planning.prereg import departures
+from recallab.analysis.planning.prereg_plan import load_plan
 from recallab.analysis.planning.scenario import Scenario
 from tests.lab_fixtures import analysed, attend, study_of
 

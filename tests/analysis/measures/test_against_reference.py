@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from recallab.analysis.measures.clustering import semantic_clustering, temporal_clustering
 from recallab.analysis.measures.lags import lag_crp, lag_latency
-from recallab.analysis.measures.means import named
+from recallab.analysis.measures.means import means, named
 from recallab.analysis.measures.positions import first_recall_probability, serial_position_curve
 from recallab.analysis.measures.repetition import presentation_crp, recall_by_spacing
 
@@ -207,6 +207,13 @@ def test_a_split_by_lists_equals_the_measure_of_each_part(lists):
             ours, alone = split[split["part"] == part].fillna(-1), measure(rows).fillna(-1)
             for column in ("actual", "possible"):
                 assert counted(ours, keys, column) == counted(alone, keys, column)
+
+
+@given(studies)
+@settings(max_examples=5)
+def test_a_users_column_named_control_is_no_matched_control(lists):
+    curves = serial_position_curve(table(lists).assign(control=1.0), by="control")
+    assert set(means("serial_position_curve", curves)["source"]) <= {"observed"}
 
 
 @given(studies)

@@ -7,7 +7,8 @@ import pytest
 
 from recallab import Study
 from recallab.analysis.data.table import from_table
-from recallab.analysis.planning.prereg import departures, load_plan
+from recallab.analysis.planning.prereg import departures
+from recallab.analysis.planning.prereg_plan import load_plan
 from recallab.experiment.header import Header
 from recallab.list_store import preview
 
