@@ -44,7 +44,7 @@ class Approximation:
     def __init__(self, curves: Curves, precision: Floats) -> None:
         (n, size), self.precision = curves.points.shape, precision
         shifts = curves.slopes + _times(curves.information, curves.points)
-        self._people_root = np.linalg.cholesky(curves.information + precision)
+        self._people_root: Floats = np.asarray(np.linalg.cholesky(curves.information + precision))
         self._people_scale = np.linalg.inv(self._people_root).mT
         within = self._people_scale @ self._people_scale.mT
         # A person's mean is their own part, and a share of the centre.
