@@ -1,8 +1,9 @@
 """The prior of a hierarchy, and its posterior where each person's likelihood is a normal curve."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recallab.model.scale import Floats
 
@@ -18,7 +19,7 @@ def prior_rates(precision: Floats) -> Floats:
     return np.asarray(SPREAD_DF * precision.diagonal() + 1 / SPREAD_PRIOR**2)
 
 
-def _times(matrices: Floats, vectors: Floats) -> Floats:
+def _times(matrices: NDArray[Any], vectors: Floats) -> Floats:
     return np.asarray((matrices @ vectors[..., None])[..., 0])
 
 
@@ -44,7 +45,7 @@ class Approximation:
     def __init__(self, curves: Curves, precision: Floats) -> None:
         (n, size), self.precision = curves.points.shape, precision
         shifts = curves.slopes + _times(curves.information, curves.points)
-        self._people_root: Floats = np.asarray(np.linalg.cholesky(curves.information + precision))
+        self._people_root = np.linalg.cholesky(curves.information + precision)
         self._people_scale = np.linalg.inv(self._people_root).mT
         within = self._people_scale @ self._people_scale.mT
         # A person's mean is their own part, and a share of the centre.
