@@ -84,7 +84,7 @@ def test_looks_are_frozen_drafted_and_amended(recallab):
     text = Path(made["draft"]).read_text(encoding="utf-8")
     for part in ("| 1 | 20 | 0.00557 |", "| 2 | 40 | 0.0482 |", "- Chunking:", "cannot exclude"):
         assert part in text
-    assert "log-likelihood by less than the number of its parameters" in text
+    assert "log-likelihood by less than the number of parameters" in text
     assert recallab("prereg") == made
     assert "looks was [20] and is now []" in recallab.error("prereg", "--no-looks")
 
