@@ -46,7 +46,7 @@ def summary(fits: Fits, model: Model) -> str:
 
 
 def unfinished(fits: Fits) -> Iterator[str]:
-    """A warning if a search stopped short of its maximum, or the sampler has not mixed."""
+    """A warning if a search stopped short of its maximum, or the sampler was slow."""
     stuck = [str(one["subject"]) for one in fits.made if one.get("converged") is False]
     if stuck and fits.group:
         effective = fits.group["effective_draws"]
@@ -55,9 +55,8 @@ def unfinished(fits: Fits) -> Iterator[str]:
         needed = fits.group["draws"] * 3 * MIXED / min(effective.values())
         more = min(math.ceil(needed / 1000) * 1000, MOST_DRAWS)
         yield textwrap.fill(
-            f"The sampler has not mixed for {slow}. With under {MIXED} effective draws, another "
-            "--seed may move an interval's ends by more than a tenth of its width. Before you "
-            f"report these, fit again with --draws {more}.",
+            f"The sampler moved slowly for {slow}. Their intervals are widened to allow for under "
+            f"{MIXED} effective draws. For steadier ones, fit again with --draws {more}.",
             100,
         )
     elif stuck:

@@ -24,7 +24,7 @@ from recallab.model.trials import Trials
 Entry = dict[str, Any]
 Progress = Callable[[int, int], None]
 
-#: With fewer effective draws, the ends of an interval are uncertain by over a tenth of its width.
+#: With fewer effective draws, an interval is widened by over a tenth.
 MIXED = 20
 
 

@@ -15,13 +15,13 @@ from recallab.model.errors import DivergenceError, ModelError
 from recallab.model.fitting import Mapper, Objective, fit
 from recallab.model.interface import STOPPING, Model
 from recallab.model.population import from_log_odds, to_log_odds
-from recallab.model.sampler import Sampler, effective_draws
+from recallab.model.sampler import Sampler, effective_draws, summarise
 from recallab.model.scale import Floats, Scale
 from recallab.model.timing import plain_name
 from recallab.model.trials import Trials
 
 #: Steps of the sampler: on the approximation alone, to tune it, and to keep.
-ROUGH, TUNING, DRAWS = 48, 300, 1200
+ROUGH, TUNING, DRAWS = 48, 300, 2400
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000_000
 #: Until the steps are kept, the approximation is refined this often.
 _REFINING = 12
@@ -117,11 +117,11 @@ def fit_hierarchy(
             chain.refine(curves(chain.people), 1 / (3 + max(step, 0) / _REFINING / 2))
         progress(ROUGH + step + 1, ROUGH + TUNING + draws)
 
-    def summarised(kept: Sequence[Floats]) -> Floats:
-        ends = np.quantile(np.array(kept), [0.5, 0.025, 0.975], axis=0)
-        return np.moveaxis(from_log_odds(scale, ends), 0, -1)
+    def summarised(kept: Floats) -> Floats:
+        return from_log_odds(scale, summarise(kept)).T
 
-    group, each = summarised(centres), summarised(people)
+    group = summarised(np.array(centres))
+    each = np.array([summarised(person) for person in np.stack(people, axis=1)])
     median = pooled.model.at(dict(zip(names, group[:, 0].tolist(), strict=True)))
     unknown = (n for n in median.parameters if n not in names and n not in median.fixed)
     effective = effective_draws(np.array(centres))

@@ -9,6 +9,7 @@ the posterior is exact.
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from recallab.model.approximation import (
     CENTRE_PRIOR,
@@ -116,3 +117,14 @@ def effective_draws(draws: Floats) -> Floats:
     lagged = np.fft.irfft(power, axis=0)[:n]
     pairs = np.minimum.accumulate((lagged[:-1:2] + lagged[1::2]).clip(0)) / lagged[0]
     return np.asarray(n / np.maximum(2 * pairs.sum(axis=0) - 1, 1))
+
+
+def summarise(draws: Floats) -> Floats:
+    """[3, column] the median and the ends of the 95% interval.
+
+    A slow chain has seen only part of the posterior. So the ends are moved out as they would be
+    for a new value, given as many independent draws as the chain is worth.
+    """
+    ends, n = np.quantile(draws, [0.5, 0.025, 0.975], axis=0), effective_draws(draws).clip(3)
+    wider = stdtrit(n - 1, 0.975) / ndtri(0.975) * np.sqrt((n + 1) / (n - 1))
+    return np.asarray(ends[0] + (ends - ends[0]) * wider)

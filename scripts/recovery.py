@@ -114,7 +114,7 @@ def group(studies: int, first_seed: int) -> None:
         f"{table['people'].mean():.1%} of people's intervals hold the truth.\n"
         f"A fit takes {np.median(seconds):.1f} s, for a median of "
         f"{table['effective'].median():.0f} effective draws. {slow.sum()} estimates, in "
-        f"{table['seed'][slow].nunique()} of {len(seconds)} fits, have not mixed; "
+        f"{table['seed'][slow].nunique()} of {len(seconds)} fits, have under {MIXED}; "
         f"{table['covered'][slow].sum()} of their intervals hold the truth."
     )
 

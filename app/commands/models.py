@@ -142,7 +142,7 @@ def fit(
         typer.Option("--hierarchical", help="Estimate the group, and each person in its light."),
     ] = False,
     draws: Annotated[
-        int | None, typer.Option(help="Draws that a hierarchical fit keeps. Default: 1200.")
+        int | None, typer.Option(help="Draws that a hierarchical fit keeps. Default: 2400.")
     ] = None,
 ) -> Outcome:
     """Fit a model to each participant. `--set model.NAME=VALUE` holds NAME fixed."""

@@ -150,7 +150,7 @@ def test_a_chain_that_has_not_mixed_says_so(recallab):
     recallab("simulate", "--participants", 3, "--out", "a.csv", *SHORT)
     words = "fit", "a.csv", "--hierarchical", "--draws", 100, "--out", "fits.csv"
     said = " ".join(recallab.run(*words).stdout.split())
-    assert "The sampler has not mixed for" in said
+    assert "The sampler moved slowly for" in said
     assert int(said.split("--draws ")[1].partition(".")[0]) > 100
     assert not pd.read_csv("fits.csv")["converged"][0]
 

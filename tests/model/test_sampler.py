@@ -5,7 +5,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm, t
 
 from recallab.model.approximation import CENTRE_PRIOR, SPREAD_DF, SPREAD_PRIOR, Curves
-from recallab.model.sampler import Sampler, effective_draws
+from recallab.model.sampler import Sampler, effective_draws, summarise
 
 
 @pytest.mark.slow
@@ -68,3 +68,10 @@ def test_effective_draws_of_an_autoregressive_chain(carried):
     chains = lfilter([1], [1, -carried], np.random.default_rng(0).normal(size=(20_001, 8)), axis=0)
     expected = len(chains) * (1 - carried) / (1 + carried)
     assert effective_draws(chains).mean() == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.parametrize("carried", [0, 0.98])
+def test_an_interval_holds_95_percent_of_a_normal_however_slow_the_chain(carried):
+    noise = np.random.default_rng(0).normal(0, np.sqrt(1 - carried**2), (2000, 300))
+    _, low, high = summarise(lfilter([1], [1, -carried], noise, axis=0)[1000:])
+    assert np.mean(norm.cdf(high) - norm.cdf(low)) == pytest.approx(0.95, abs=0.015)
