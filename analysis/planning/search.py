@@ -222,9 +222,10 @@ def check(
     for name, world in worlds.items():
         effects, size = [world.truth.alpha], max(_CHECK_SIZE, world.inference.min_participants)
         found = power(runner, world.but(design=design), seed, studies, target, effects, [size])
-        needed = found.needed["participants"].item()
+        ends = found.needed[["participants", "low", "high"]].iloc[0]
+        needed = dict(zip(("participants_needed", "needed_low", "needed_high"), ends, strict=True))
         for row in found.curves.to_dict("records"):
             rows.append(
-                {"people": name, **row, "participants_needed": needed if row["alpha"] else None}
+                {"people": name, **row, **(needed if row["alpha"] else dict.fromkeys(needed))}
             )
     return rows

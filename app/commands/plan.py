@@ -1,5 +1,6 @@
 """Planning a study: how many people, and which lists."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -187,8 +188,9 @@ def design(
         found = search(runner, list(worlds.values()), constraints, minutes, seed, rounds)
         checks = check(runner, worlds, found.design, seed, studies, target)
 
-    sizes = [row["participants_needed"] for row in checks if row["alpha"]]
-    needed, each = None if None in sizes else max(sizes), minutes(found.design)
+    with_td = [row for row in checks if row["alpha"]]
+    worst = max(with_td, key=lambda row: row["participants_needed"] or math.inf)
+    needed, each = worst["participants_needed"], minutes(found.design)
     conditions, written = found.design.conditions, folder / "design.yaml"
     result = {
         "simulated": True,
@@ -211,6 +213,7 @@ def design(
         f"Checked on {studies} fresh simulated studies a row. Alpha 0 is Hebbian learning.",
         _shares(["people", "alpha", "participants"], checks),
         f"In the least favourable world, {target:.0%} power takes {_size(needed)} participants "
+        f"(95% interval {_size(worst['needed_low'])} to {_size(worst['needed_high'])}) "
         f"of {each:.0f} minutes.\nTo use this design, copy {written} over config.yaml.",
     ]
     return Outcome(result, "\n\n".join(text))

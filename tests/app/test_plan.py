@@ -42,7 +42,11 @@ def test_a_design_without_repeats_has_no_power(recallab):
 def test_design_writes_a_config_that_makes_lists(recallab):
     found = recallab("design", "--rounds", 1, "--studies", 10, "--longest", 14, "--workers", 2)
     assert {len(condition["pattern"]) for condition in found["design"][:-2]} == {14}
-    assert found["participants_needed"] < 100
+    checks = found["checks"]
+    assert sum(row["td"] for row in checks if row["alpha"]) / 4 > 0.4
+    assert sum(row["td"] for row in checks if not row["alpha"]) / 4 < 0.1
+    worst = max(checks, key=lambda row: row["participants_needed"] or 0)
+    assert worst["needed_low"] < found["participants_needed"] == worst["participants_needed"]
     shutil.copy(found["config"], "config.yaml")
     assert [c.pattern for c in Study().config.design] == [c["pattern"] for c in found["design"]]
     recallab("lists", "--participants", 2)
