@@ -81,13 +81,13 @@ lists as the unit of the tests:
   test: tests/analysis/inference/test_estimates.py::test_copies_of_each_person_s_lists_add_no_certainty
 lists as the unit of the rate intervals:
   file: analysis/inference/rates.py
-  right: 'subject = recalls.subject[found.row]'
-  wrong: 'subject = found.row'
+  right: 'np.unique(recalls.subject[found.row],'
+  wrong: 'np.unique(found.row,'
   test: tests/analysis/inference/test_estimates.py::test_a_rate_is_over_its_opportunities_and_people_are_its_unit
 cross-validation on the training lists:
   file: analysis/inference/cross_validation.py
-  right: '(trials.take(fold != k),'
-  wrong: '(trials,'
+  right: '= trials.take(fold != k),'
+  wrong: '= trials,'
   test: tests/analysis/inference/test_estimates.py::test_held_out_people_are_predicted_worse_than_fitted_ones
 hebbian from mere non-significance:
   file: analysis/inference/verdict.py
