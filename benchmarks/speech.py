@@ -2,8 +2,8 @@
 
     python benchmarks/speech.py [SET] [--lists N] [--model NAME] [--stock]
 
-SET is `talk` or `tuxpaint`, which are held out, or `tuning` or `ktuberling`, on which the rules are
-worked out. `--stock` also times faster-whisper on its own, with the same recordings and model.
+SET is `talk` or `tuxpaint`, which the manual reports, or `tuning` or `ktuberling`, for working on
+the rules. `--stock` also times faster-whisper on its own, with the same recordings and model.
 """
 
 import argparse

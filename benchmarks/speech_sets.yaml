@@ -53,7 +53,7 @@ tuning:
     - chemist flamingo dinner salt hamster web lagoon amplifier teenager planet sun treadmill
     - dog chimpanzee musician artist leg sugar jacket owl porch courtyard fin paw
 
-# Held out. Its voices are all of Kokoro's other English ones that its makers grade C or better.
+# Its voices are all of Kokoro's other English ones that its makers grade C or better.
 talk:
   seed: 20
   voices:
