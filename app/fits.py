@@ -14,6 +14,7 @@ from recallab.analysis.data.dataset import Dataset
 from recallab.analysis.inference.pooled import scores_by_subject
 from recallab.analysis.measures.exclusions import refuse_mixture
 from recallab.analysis.measures.recalls import Recalls, encode
+from recallab.analysis.threads import one_blas_thread
 from recallab.errors import StudyError
 from recallab.model.fitting import Fit, Mapper, Objective, fit
 from recallab.model.hierarchy import DRAWS, Hierarchy, fit_hierarchy
@@ -75,7 +76,7 @@ def finished(dataset: Dataset) -> Recalls:
 @contextmanager
 def cores(workers: int | None, progress: Progress | None = None) -> Iterator[Mapper]:
     """A `map` that runs on several cores, in order."""
-    with ThreadPoolExecutor(workers or os.cpu_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(workers or os.cpu_count()) as pool:
 
         def mapper(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
             tasks = list(tasks)

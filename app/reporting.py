@@ -16,6 +16,7 @@ from recallab.analysis.report.preregistration import Preregistration
 from recallab.analysis.report.report import Report
 from recallab.analysis.report.results import AnalysisSettings, Request, analyse
 from recallab.analysis.scoring.decisions import review_folders
+from recallab.analysis.threads import one_blas_thread
 from recallab.files.errors import FileError
 from recallab.files.stored import digest
 from recallab.looks import PlannedStudy, origin_of, planned_study
@@ -28,6 +29,7 @@ from recallab.study_lists import study_pool
 Data: TypeAlias = pd.DataFrame | str | Path | None
 
 
+@one_blas_thread()
 def report_on(
     study: Study,
     data: Data,

@@ -51,7 +51,8 @@ def run(folder: Path, release: str, *words: str) -> tuple[float, float]:
     process = subprocess.Popen(
         [sys.executable, "-m", "recallab", *words],
         cwd=folder,
-        env=os.environ | ({"PYTHONPATH": release} if release else {}),
+        # An earlier release would otherwise be charged for threads that only wait.
+        env=os.environ | ({"PYTHONPATH": release, "OPENBLAS_NUM_THREADS": "1"} if release else {}),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )

@@ -31,6 +31,7 @@ from recallab.analysis.report.preregistration import Preregistration
 from recallab.analysis.report.quality import participants, quality
 from recallab.analysis.report.splits import REPEATS, Split, Tables, own_columns, split, with_columns
 from recallab.analysis.scoring.config import Scoring
+from recallab.analysis.threads import one_blas_thread
 from recallab.model.parameters import Parameters
 
 #: A model's curves rest on about this many simulated lists.
@@ -151,6 +152,7 @@ def analyse(request: Request) -> Results:
     )
 
 
+@one_blas_thread()
 def opportunities_in(
     dataset: Dataset, settings: AnalysisSettings, method: Method
 ) -> pd.DataFrame | None:

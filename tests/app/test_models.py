@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from recallab.fits import cores
 from recallab.list_store import preview
 from recallab.model.context_model import ContextModel
 from recallab.study import Study
@@ -217,3 +219,14 @@ def test_mistakes_get_a_message_and_write_nothing(recallab, tmp_path, command, m
     write_lists("a.csv", ("p", "ant bell", "bell"))
     assert message in recallab.error(*command.split())
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_fits_use_one_blas_thread_and_leave_a_users_setting_as_it_was():
+    def threads():
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        with cores(2):
+            assert threads() <= {1}
+        assert threads() == before

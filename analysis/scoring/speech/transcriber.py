@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from recallab.analysis.data.dataset import SESSION_KEY, Dataset
 from recallab.analysis.errors import DataError
 from recallab.analysis.scoring.speech import transcripts
 from recallab.analysis.scoring.speech.transcripts import Transcript, Word
+from recallab.analysis.threads import one_blas_thread
 from recallab.files.code_pages import language_code
 
 #: More threads than this gain little, and each takes memory.
@@ -73,8 +73,7 @@ class Transcriber:
         languages = {job.language for job in work}
         recognise = {one: self._recogniser(one, threads, at_once).recognise for one in languages}
         progress(0, len(work))
-        # The threads of the linear algebra library spin, and crawl on a busy computer.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(at_once) as workers:
+        with one_blas_thread(), ThreadPoolExecutor(at_once) as workers:
             try:
                 saved = workers.map(lambda job: self._save(job, recognise[job.language]), work)
                 for done, _ in enumerate(saved, 1):
