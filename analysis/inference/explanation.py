@@ -76,10 +76,11 @@ def reason(decision: Judgement) -> str:
 def finding(decision: Judgement, rivals: pd.DataFrame) -> str:
     """What I→B shows, and what other than TD explains it."""
     evidence, excess = decision.evidence, decision.evidence.excess
+    points = round(100 * excess.value, 1)
+    side = f"{abs(points):.1f} percentage points {'above' if points > 0 else 'below'}"
     found = (
-        f"The I→B {evidence.contrast.measure} was {abs(100 * excess.value):.1f} percentage points "
-        f"{'above' if excess.value >= 0 else 'below'} the Hebbian model's prediction "
-        f"(one-sided {_p(excess.p_above())})."
+        f"The I→B {evidence.contrast.measure} was {side if points else 'level with'} the Hebbian "
+        f"model's prediction (one-sided {_p(excess.p_above())})."
     )
     if decision.verdict == TD:
         if beyond_unlearning(evidence).p < evidence.config.level:
