@@ -158,7 +158,7 @@ class Comparison:
 
     def simulate(self, recalls: Recalls) -> dict[str, Recalls]:
         """Each model's recalls of these lists, from the same cues."""
-        trials, simulated = self.evidence.method.trials(recalls), {}
+        trials, simulated = self.evidence.trials_of(recalls), {}
         for name in self.labels.keys() - {"rival"}:
             with suppress(DivergenceError):
                 outputs = self.models[name].simulate(trials, self.seed).recalls.astype(np.int64)

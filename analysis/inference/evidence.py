@@ -1,7 +1,7 @@
 """The fits and estimates that a verdict draws on, each computed when first asked for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from recallab.analysis.inference import fit_checks
@@ -85,9 +85,18 @@ class Evidence:
 
     def __init__(self, recalls: Recalls, method: Method, like: "Evidence | None" = None) -> None:
         self.recalls, self.method, self.config, self._like = recalls, method, method.inference, like
-        self.trials = method.trials(recalls)
+        self.trials: Trials = like.trials_of(recalls) if like else method.trials(recalls)
         self.chances = chances(recalls)
         self.contrast = Contrast.of(self.chances, I_B)
+
+    def trials_of(self, recalls: Recalls) -> Trials:
+        """Other lists of the same table share its words' cosines, which can take 400 MB."""
+        if recalls.words is not self.recalls.words or self.trials.similarity is None:
+            return self.method.trials(recalls)
+        own, wordless = self.trials, self.method.trials(replace(recalls, words=recalls.words[:0]))
+        return replace(
+            wordless, words=recalls.items, vocabulary=own.vocabulary, similarity=own.similarity
+        )
 
     @cached_property
     def full(self) -> PooledFit:
