@@ -19,7 +19,7 @@ Alike = Annotated[
     bool, typer.Option("--alike", help="Give everyone the same parameters; by default they differ.")
 ]
 
-MOST_SIMULATED_LISTS = 200_000
+MOST_SIMULATED_LISTS = 500_000
 #: `predict` draws this many people, and takes the study's lists from this many slots.
 PEOPLE, SLOTS = 2000, 48
 
