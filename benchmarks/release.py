@@ -98,7 +98,9 @@ def growth(folder: Path, release: str) -> None:
         measure(f"{lists:,} lists", folder, "", "analyze", f"{lists}.csv")
     for length in LENGTHS:
         write_typed(folder / "long.csv", 480, length)
-        measure(f"480 lists of {length} words", folder, release, "analyze", "long.csv")
+        # 0.2.0 takes over six minutes on the longest.
+        beside = release if length < LENGTHS[-1] else ""
+        measure(f"480 lists of {length} words", folder, beside, "analyze", "long.csv")
 
 
 def main() -> None:
