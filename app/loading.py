@@ -1,6 +1,9 @@
 """The data that a command works on: read, with transcripts, and scored."""
 
+import os
 import re
+import shlex
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -61,7 +64,9 @@ def score_in(study: Study, dataset: Dataset, exact: bool = False, rescore: bool 
 
 
 def review_command(data: str | Path | None, **columns: str | None) -> str:
-    """The command that reviews the same data. Double quotes work in every system's shell."""
+    """The command that reviews the same data."""
     words = ["recallab", "review", *([] if data is None else [str(data)])]
     words += [word for name, title in columns.items() if title for word in (f"--{name}", title)]
-    return " ".join(word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"' for word in words)
+    # Double quotes work in every system's shell, but do not protect all text in a POSIX one.
+    plain = os.name == "nt" or all(re.fullmatch(r"[\w ./:-]+", word) for word in words)
+    return subprocess.list2cmdline(words) if plain else shlex.join(words)

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +13,7 @@ from recallab.analysis.scoring.decisions import (
     erase_decisions,
     read_decisions,
 )
+from recallab.loading import review_command
 
 STUDIED = ["window", "house", "horse", "NULL"]
 TYPED = ["hoase", "widnow", "=1+1", "null"]
@@ -129,3 +132,11 @@ def test_score_says_what_it_read_and_how_to_review_the_same_data(recallab):
     said = " ".join(recallab.run("score", "lab 2.csv", *options.split()).stdout.split())
     assert said.startswith("Scored 1 list of 1 participant.")
     assert f'`recallab review "lab 2.csv" {options}`' in said
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize("title", ["two words", "cost $HOME", 'say "it"', "`pwd`", "a&b"])
+def test_a_column_title_stays_text_in_the_review_command(title):
+    options = review_command(None, studied=title).removeprefix("recallab review")
+    printed = subprocess.check_output(["sh", "-c", f"printf '%s|' {options}"], text=True)
+    assert printed == f"--studied|{title}|"
